@@ -25,7 +25,14 @@ impl Sandbox {
                 command.args(args.iter().map(|word| paste(word.as_str().unwrap())));
                 command
             }
-            None => self.sh(text),
+            None => match self.shell_prefix() {
+                Some(prefix) => {
+                    let mut command = self.command(prefix);
+                    command.arg(text);
+                    command
+                }
+                None => self.sh(text),
+            },
         };
         command.env("CLAUDE_PROJECT_DIR", slashed(&self.project));
         command.envs(root.map(|root| ("CLAUDE_PLUGIN_ROOT", root)));
@@ -34,6 +41,13 @@ impl Sandbox {
             "tool_input": {"command": shell_command},
         });
         feed(&mut command, payload.to_string())
+    }
+
+    /// The program that the project's local settings put before each command.
+    fn shell_prefix(&self) -> Option<String> {
+        let local = std::fs::read(self.project.join(".claude/settings.local.json")).ok()?;
+        let settings: Value = serde_json::from_slice(&local).ok()?;
+        Some(settings["env"]["CLAUDE_CODE_SHELL_PREFIX"].as_str()?.into())
     }
 
     fn command_in_exec_form(&self, program: &str) -> std::process::Command {

@@ -159,8 +159,11 @@ pub fn allowed_repair_key(finding: &Finding) -> Option<String> {
     if is_users_own(finding) || (is_routine && !needs_user_review(finding)) {
         return None;
     }
+    // Leave to correct a matcher that is dead is no leave to widen one that works.
+    let widens = !finding.is_error() && edits_field(finding, MATCHER);
+    let kind = if widens { " wider" } else { "" };
     Some(format!(
-        "{} {} {subject}",
+        "{} {} {subject}{kind}",
         finding.rule.id, finding.hook_source.name
     ))
 }
@@ -177,21 +180,11 @@ fn is_users_own(finding: &Finding) -> bool {
 /// Whether `heal` must leave the repair to the user, because it can start
 /// hooks at moments, or from a file, that their user has never seen.
 fn needs_user_review(finding: &Finding) -> bool {
-    let edits_matcher_or_timeout = |action: &RepairAction| match action {
-        RepairAction::EditDocument(document, edits) => document.root.as_ref().is_some_and(|root| {
-            edits
-                .iter()
-                .any(|edit| touches_matcher_or_timeout(root, &edit.span))
-        }),
-        _ => false,
-    };
     let is_reserved = match finding.rule.unattended {
         Unattended::Never => true,
-        Unattended::KeepingMatcherAndTimeout => finding
-            .repairs
-            .iter()
-            .flat_map(|repair| &repair.actions)
-            .any(edits_matcher_or_timeout),
+        Unattended::KeepingMatcherAndTimeout => {
+            edits_field(finding, MATCHER) || edits_field(finding, TIMEOUT)
+        }
         Unattended::ThroughLauncher => {
             let mut actions = finding.repairs.iter().flat_map(Repair::effects);
             finding.repairs.is_empty()
@@ -202,17 +195,26 @@ fn needs_user_review(finding: &Finding) -> bool {
     is_reserved || (finding.hook.is_none() && is_users_own(finding))
 }
 
-/// Whether the span overlaps a matcher or a timeout.
-fn touches_matcher_or_timeout(node: &Node, span: &Span) -> bool {
+/// Whether one of the finding's repairs edits a field with this key.
+fn edits_field(finding: &Finding, key: &str) -> bool {
+    let mut actions = finding.repairs.iter().flat_map(|repair| &repair.actions);
+    actions.any(|action| match action {
+        RepairAction::EditDocument(document, edits) => document.root.as_ref().is_some_and(|root| {
+            edits
+                .iter()
+                .any(|edit| touches_field(root, key, &edit.span))
+        }),
+        _ => false,
+    })
+}
+
+fn touches_field(node: &Node, key: &str, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
-    [MATCHER, TIMEOUT]
-        .iter()
-        .filter_map(|key| node.get(key))
-        .any(overlaps)
+    node.get(key).is_some_and(overlaps)
         || node
             .members()
             .iter()
             .map(|member| &member.node)
             .chain(node.items())
-            .any(|inner| touches_matcher_or_timeout(inner, span))
+            .any(|inner| touches_field(inner, key, span))
 }

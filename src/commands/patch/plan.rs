@@ -1,7 +1,7 @@
 //! Works out and stages the repairs for every host. Nothing is written here.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -15,6 +15,7 @@ use hookwright_core::repair::{
     update_wrapped_ids,
 };
 use hookwright_core::target::ThisMachine;
+use hookwright_run::intercept::is_intercept_script;
 
 use super::result::PatchResult;
 use crate::commands::local_hooks::folder_record::{load_folder_record, record_to_store};
@@ -135,6 +136,10 @@ impl PatchPlan {
             plan.patched
                 .now_running
                 .extend(newly_working_hooks(&outcome));
+            plan.patched
+                .status
+                .notices
+                .extend(variable_notices(&outcome));
             plan.patched.repaired.extend(outcome.repaired);
             plan.patched.status.hosts.push((host, outcome.after));
             plan.patched.status.code.extend(last_code.take());
@@ -214,6 +219,24 @@ fn files_to_journal<'a>(
     own.map(|(_, path)| path)
         .chain(connected)
         .map(|path| local.files.real_path(path))
+}
+
+/// Tells of each variable that was set, since it stands in a file that has nothing to do with the hook.
+fn variable_notices(outcome: &RepairOutcome) -> BTreeSet<String> {
+    let actions = outcome
+        .repaired
+        .iter()
+        .flat_map(|finding| &finding.repairs[0].actions);
+    let notice = |action: &RepairAction| match action {
+        RepairAction::SetVariable(file, name, value) if is_intercept_script(value) => {
+            Some(format!(
+                "Hooks in shared files are repaired on this machine only, through {name} in {}.",
+                file.display()
+            ))
+        }
+        _ => None,
+    };
+    actions.filter_map(notice).collect()
 }
 
 fn newly_working_hooks(outcome: &RepairOutcome) -> Vec<Rc<Hook>> {

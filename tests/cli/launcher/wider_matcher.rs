@@ -63,3 +63,15 @@ fn the_matcher_is_widened_on_request_where_that_helps_and_grants_nothing() {
     sandbox.run(&["restore"]).exits(0);
     before.assert_unchanged();
 }
+
+#[test]
+fn heal_does_not_widen_a_matcher_that_patch_only_corrected() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env(SWITCH, "1");
+    let group = json!({"matcher": "bash", "hooks": [{"type": "command", "command": "exit 2"}]});
+    let plugin = sandbox.claude_plugin("guard", &json!({"hooks": {"PreToolUse": [group]}}));
+    sandbox.run(&["patch"]).exits(0);
+    sandbox.run(&["heal"]).exits(0);
+    let file = plugin.read_json("hooks/hooks.json");
+    assert_eq!(file["hooks"]["PreToolUse"][0]["matcher"], "Bash");
+}

@@ -5,6 +5,8 @@
 mod guard;
 mod machine;
 
+use std::path::PathBuf;
+
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
@@ -53,16 +55,15 @@ impl Outcome {
 struct Installed {
     guard: Guard,
     plugin: Option<Folder>,
+    /// The file that declares it.
+    file: PathBuf,
     /// Its place among the hooks of its file.
     position: usize,
 }
 
 impl Installed {
     fn handler(&self, sandbox: &Sandbox) -> Value {
-        let file = match &self.plugin {
-            Some(plugin) => plugin.read_json("hooks/hooks.json"),
-            None => sandbox.claude.read_json("settings.json"),
-        };
+        let file = sandbox.root.read_json(&self.file);
         file["hooks"]["PreToolUse"][0]["hooks"][self.position].clone()
     }
 
@@ -77,7 +78,7 @@ impl Installed {
 }
 
 fn install(sandbox: &Sandbox, guards: Vec<Guard>) -> Vec<Installed> {
-    let (mut installed, mut users_own) = (Vec::new(), Vec::new());
+    let (mut installed, mut users_own, mut teams) = (Vec::new(), Vec::new(), Vec::new());
     for (number, guard) in guards.into_iter().enumerate() {
         let name = format!("guard{number}");
         if guard.is_in_plugin {
@@ -86,12 +87,18 @@ fn install(sandbox: &Sandbox, guards: Vec<Guard>) -> Vec<Installed> {
             plugin.write_json("hooks/hooks.json", &handlers("PreToolUse", [handler]));
             installed.push(Installed {
                 guard,
+                file: plugin.join("hooks/hooks.json"),
                 plugin: Some(plugin),
                 position: 0,
             });
         } else {
             let folder = sandbox.claude.folder("hooks").folder(&name);
-            users_own.push(guard.write(
+            let (list, file) = if number % 2 == 0 {
+                (&mut users_own, sandbox.claude.join("settings.json"))
+            } else {
+                (&mut teams, sandbox.project.join(".claude/settings.json"))
+            };
+            list.push(guard.write(
                 sandbox,
                 &folder,
                 &format!("$HOME/.claude/hooks/{name}"),
@@ -100,11 +107,13 @@ fn install(sandbox: &Sandbox, guards: Vec<Guard>) -> Vec<Installed> {
             installed.push(Installed {
                 guard,
                 plugin: None,
-                position: users_own.len() - 1,
+                file,
+                position: list.len() - 1,
             });
         }
     }
     sandbox.user_settings(&handlers("PreToolUse", users_own));
+    sandbox.project_settings(&handlers("PreToolUse", teams));
     installed
 }
 
@@ -147,10 +156,10 @@ fn try_machine(machine: &Machine, guards: Vec<Guard>, verbs: [&str; 2], tally: &
     let (original, before) = (sandbox.claude.snapshot(), run_all());
     let mut after = before.clone();
     for verb in verbs {
-        let unrepaired = sandbox.claude.snapshot();
+        let unrepaired = [sandbox.claude.snapshot(), sandbox.project.snapshot()];
         let repair = sandbox.run(&[verb]);
         assert!(repair.code < 2, "{repair:?}");
-        if !unrepaired.changed().is_empty() {
+        if unrepaired.iter().any(|folder| !folder.changed().is_empty()) {
             after = run_all();
             compare(&format!("after {verb}"), &before, &after, &entries());
         }

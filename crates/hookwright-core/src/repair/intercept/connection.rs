@@ -78,10 +78,9 @@ impl Connection {
 
     /// bash expands the value, a `.env` file has no escapes, and a host takes a prefix apart at " -".
     pub fn has_plain_value(&self) -> bool {
-        !self
-            .value
-            .contains(['"', '$', '`', '\\', '\n', '\r', char::REPLACEMENT_CHARACTER])
-            && !(self.value.ends_with(PREFIX_SCRIPT) && self.value.contains(" -"))
+        let special = ['"', '$', '`', '\\', '\n', '\r', char::REPLACEMENT_CHARACTER];
+        let is_split = self.value.ends_with(PREFIX_SCRIPT) && self.value.contains(" -");
+        !self.value.contains(special) && !is_split
     }
 }
 
