@@ -165,3 +165,16 @@ fn a_guard_that_refuses_for_lack_of_jq_goes_on_refusing() {
     sandbox.run(&["patch"]).exits(1);
     before.assert_unchanged();
 }
+
+#[test]
+fn a_python_that_starts_itself_again_lacks_nothing() {
+    let script = "import subprocess, sys\nsubprocess.run([sys.executable, '--version'])\n";
+    let case = Case {
+        command: r#"python3 "R/b.py""#,
+        files: &[("b.py", script)],
+        found: "error dead-interpreter",
+        becomes: r#"[] python3 "R/b.py""#,
+        left: "",
+    };
+    assert_cases(&machine(), &[case]);
+}

@@ -1,6 +1,7 @@
 //! A program that a Python script starts, with nothing to catch the error when it is not there.
 
 use foldhash::HashSet;
+use hookwright_protocol::Runtime;
 
 use super::rule::{RULE, cause};
 use super::supply::with_repair_or_install;
@@ -18,6 +19,11 @@ pub(super) fn check(hook: AnalysedHook) -> Vec<Finding> {
         let Some(name) = uncaught_program(fact).filter(|name| seen.insert(*name)) else {
             continue;
         };
+        // The reader gives `sys.executable` the name by which Python was started.
+        let is_python = Runtime::from_program(name) == Some(Runtime::Python);
+        if is_python && hook.behaviour().uses_name("executable") {
+            continue;
+        }
         let status = target.program_status(name, None);
         let is_missing = matches!(status, ProgramStatus::Absent | ProgramStatus::OffPath(_));
         if !is_missing || hook.is_for_author() || may_look_elsewhere(hook, fact) {
