@@ -44,7 +44,9 @@ fn a_program_of_another_system_is_not_to_be_installed() {
 fn git_for_windows_stands_for_all_its_tools() {
     let mut sandbox = Sandbox::new();
     sandbox.hide_git_bash();
-    let exec_form = |program| json!({"command": program, "args": ["notes.txt"]});
+    sandbox.project.write("notes.txt", "");
+    let notes = "${CLAUDE_PROJECT_DIR}/notes.txt";
+    let exec_form = |program| json!({"command": program, "args": [notes]});
     let tools = ["cat", "rm", "tail", "bash"].map(exec_form);
     sandbox.user_settings(&crate::support::handlers("SessionEnd", tools));
     assert_eq!(

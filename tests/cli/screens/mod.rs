@@ -9,6 +9,7 @@ mod impact;
 pub mod laptop;
 mod missing_programs;
 mod naming;
+#[cfg(unix)] // The layout is the same everywhere, and under Wine this takes over a minute.
 mod size;
 
 /// The rows below the heading that holds `words`.

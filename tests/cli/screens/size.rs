@@ -7,8 +7,7 @@ const GUARD: &str = "#!/bin/sh\nif grep -q rm; then\n  echo Blocked >&2\n  exit 
 
 /// 150 hooks in 30 plugins of three hosts, with some 60 causes.
 fn crowded_machine() -> Sandbox {
-    let mut sandbox = Sandbox::new();
-    sandbox.put_bash_on_path();
+    let sandbox = Sandbox::new();
     sandbox.stand_in("python");
     for number in 0..30 {
         let name = format!("a-plugin-with-quite-a-long-name-{number}");
