@@ -34,8 +34,9 @@ struct CheckJson<List> {
 
 pub fn json(result: &CheckResult, fix_mode: FixMode) -> impl Serialize {
     let changes = result.changes.iter();
-    let changes = changes
-        .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
+    let changes = changes.map(
+        |(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(path, change)}),
+    );
     CheckJson {
         version: 1,
         hooks: result.hooks,

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
-use hookwright_core::fs::StagedChange;
+use hookwright_core::fs::{Staged, StagedChange};
+use hookwright_core::repair::without_connection;
 use hookwright_syntax::encoding::{Encoding, without_carriage_returns};
 use similar::TextDiff;
 
@@ -16,13 +17,28 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_LINES: usize = 50_000;
 
 /// One file's change as plain text. What a diff cannot show, such as a mode, is said in words.
-pub fn change_text(change: &StagedChange) -> String {
+pub fn change_text(path: &Path, change: &StagedChange) -> String {
     let mut text = String::new();
     if let Some(mode) = &change.mode {
         let _ = writeln!(text, "mode {:o} becomes {:o}", mode.before, mode.after);
     }
     let Some(bytes) = &change.bytes else {
         return text;
+    };
+    // The lines around a variable are other variables, which are often keys.
+    let unconnected = without_connection(path, &bytes.after).filter(|_| !bytes.before.is_empty());
+    let bytes = match unconnected {
+        Some(after) => {
+            let before = without_connection(path, &bytes.before);
+            if before.is_none() || before.as_ref() == Some(&after) {
+                text += "sets the variable that leads to hookwright's script\n";
+            }
+            Staged {
+                before: before.map_or(bytes.before.clone(), Into::into),
+                after: after.into(),
+            }
+        }
+        None => bytes.clone(),
     };
     let old_encoding = Encoding::detect(&bytes.before);
     let new_encoding = Encoding::detect(&bytes.after);
@@ -68,7 +84,7 @@ pub fn diff(changes: &BTreeMap<PathBuf, StagedChange>) -> String {
             "{STRONG}--- {0}\n+++ {0}{STRONG:#}",
             display_path(path)
         );
-        for line in change_text(change).lines() {
+        for line in change_text(path, change).lines() {
             let style = match line.chars().next() {
                 Some('-') => AnsiColor::Red.on_default(),
                 Some('+') => AnsiColor::Green.on_default(),

@@ -58,10 +58,9 @@ pub fn patch_json(patched: &PatchResult, is_dry_run: bool) -> Value {
             .map(finding_json)
             .collect::<Vec<_>>()
     };
-    let changes = patched
-        .changes
-        .iter()
-        .map(|(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(change)}));
+    let changes = patched.changes.iter().map(
+        |(path, change)| json!({"file": path.to_string_lossy(), "diff": change_text(path, change)}),
+    );
     let mut report = status_json(&patched.status);
     report["dry_run"] = is_dry_run.into();
     report["repaired"] = findings_json(false).into();

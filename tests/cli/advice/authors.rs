@@ -80,10 +80,11 @@ fn vendoring(stage: &mut Stage) {
 
     plugin(stage, &hooks("Stop", &[guard]));
     let checked = stage.run(&["check", "--strict"]).exits(1);
-    let vendored = stage.follow_with(&checked, "see `hookwright vendor", |command| {
-        let verb = command.trim_end_matches(" PLUGIN --from RELEASE");
-        with_folders(&format!("{verb} PLUGIN --from RELEASE"))
-    });
+    let vendored = stage.follow_with(
+        &checked,
+        "see `hookwright vendor PLUGIN --from RELEASE`",
+        with_folders,
+    );
     stage
         .follow(&vendored, "and run `hookwright check`")
         .exits(0);

@@ -23,9 +23,6 @@ const NOT_ADVICE: [&str; 12] = [
     "reason.replace(\"`hookwright patch --yes`\"",
 ];
 
-/// Advice that is known not to help. `vendor` says this of a file with invalid bytes, which `check` does not report.
-const KNOWN_GAPS: [&str; 1] = ["cannot edit {}: see `hookwright check`"];
-
 pub struct Advice {
     file: PathBuf,
     line_number: usize,
@@ -83,8 +80,7 @@ pub fn advice_in_sources() -> Vec<Advice> {
             }
         }
     }
-    let exempt = [&NOT_ADVICE[..], &KNOWN_GAPS].concat();
-    found.retain(|advice| !exempt.iter().any(|words| advice.is_within(words)));
+    found.retain(|advice| !NOT_ADVICE.iter().any(|words| advice.is_within(words)));
     assert!(found.len() > 30, "the sources were not found");
     found
 }

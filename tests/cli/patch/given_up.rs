@@ -57,8 +57,7 @@ fn a_python_under_another_name_stands_in() {
 }
 
 const RUN: &str = r#"bash "R/b.sh""#;
-const GUARD_PY: &str =
-    "import sys\nif 'rm' in sys.stdin.read():\n    print('no', file=sys.stderr)\n    sys.exit(2)\n";
+const GUARD_PY: &str = "import sys\nif b'rm' in sys.stdin.buffer.read():\n    print('no', file=sys.stderr)\n    sys.exit(2)\n";
 
 /// Each row is a script and the option that repairs it, which is empty for a script that needs none.
 #[track_caller]

@@ -132,6 +132,17 @@ fn fire_starts_the_hook_as_the_host_now_does() {
 }
 
 #[test]
+fn a_diff_shows_none_of_the_other_variables() {
+    let sandbox = team_project();
+    sandbox.local_settings(&json!({"env": {"API_KEY": "hunter2"}}));
+    for format in ["text", "json"] {
+        let output = sandbox.run(&["patch", "--dry-run", "--format", format]);
+        let output = output.prints("sets the variable");
+        assert!(!output.stdout.contains("hunter2"), "{output:?}");
+    }
+}
+
+#[test]
 fn restore_needs_no_journal() {
     let sandbox = team_project();
     sandbox.run(&["patch"]).exits(0);

@@ -27,4 +27,4 @@ pub use disk::{MAX_FILE_BYTES, ReadError, read_at_most};
 pub use documents::parse_document;
 pub use files::Files;
 pub use intern::intern_text;
-pub use staged_change::StagedChange;
+pub use staged_change::{Staged, StagedChange};

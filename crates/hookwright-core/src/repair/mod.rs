@@ -42,7 +42,7 @@ pub use heal_state::{HealLog, HealLogEntry, HealState, HealStates};
 pub use history::FileHistory;
 pub use hooks_file_editor::{HooksFileEditor, is_installed_by_us};
 pub use ids::StableIds;
-pub use intercept::{apply_intercepts, check_intercepts, remove_intercepts};
+pub use intercept::{apply_intercepts, check_intercepts, remove_intercepts, without_connection};
 pub use inventory_digest::inventory_digest;
 pub use journal::{AppendedText, FolderRecord, Journal, JournalFile};
 pub use launcher::ensure_launcher_installed;

@@ -15,7 +15,6 @@ use crate::hosts::HostContext;
 use crate::model::{
     Finding, Hook, HookFile, LauncherNeeds, LoadState, Owner, Repair, RepairAction,
 };
-use crate::target::install_command;
 
 pub const HOOK_LOSS_OBSTACLE: &str = "a hook would be lost with that edit";
 
@@ -107,9 +106,9 @@ fn needs_intercept(context: HostContext, hook: &Rc<Hook>, repair: &Repair) -> bo
 /// The command that installs the program which the launcher would have supplied.
 fn install_in_place_of(context: HostContext, repair: &Repair) -> Option<String> {
     repair.actions.iter().find_map(|action| match action {
-        RepairAction::Wrap(needs) if needs.supply.contains(&SuppliedProgram::Jq) => {
-            install_command(SuppliedProgram::Jq.as_str(), context.target.os())
-        }
+        RepairAction::Wrap(needs) if needs.supply.contains(&SuppliedProgram::Jq) => context
+            .target
+            .command_to_install(SuppliedProgram::Jq.as_str()),
         _ => None,
     })
 }
@@ -208,7 +207,7 @@ fn command_obstacle(
     if !repair.is_portable() {
         if context.target.launcher_path().is_none() {
             return Some(
-                "only hookwright's launcher can repair it: see `hookwright vendor`".into(),
+                "only hookwright's launcher can repair it: see `hookwright vendor PLUGIN --from RELEASE`".into(),
             );
         }
         if let Some(reason) = context.host.launcher_obstacle(hook) {

@@ -7,9 +7,10 @@ use super::context::{AnalysedStep, RuleContext};
 use super::declaration::rule;
 use super::shared::interpreter::{moved_program_name, usual_name};
 use super::shared::interpreter_chain::is_in_chain;
+use super::shared::program_cause;
 use super::shared::script_start::cannot_start;
 use super::shared::terminal_path::check_version_managers;
-use crate::analysis::{Argument, ResolvedProgram, Step};
+use crate::analysis::ResolvedProgram;
 use crate::model::{Finding, LauncherNeeds, Severity, StartFailure, Superseded, Unattended};
 use crate::target::ProgramStatus;
 
@@ -64,7 +65,7 @@ fn is_dead(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
         .analysis
         .steps
         .iter()
-        .any(|step| step.name() == program.name && is_probe(step));
+        .any(|step| step.name() == program.name && step.is_probe());
     // `command -v` finds a Store alias, which then fails all the same.
     let is_looked_for =
         program.is_checked_for && !matches!(program.status, ProgramStatus::Broken(..));
@@ -78,25 +79,6 @@ fn is_dead(analysed: AnalysedStep, program: &ResolvedProgram) -> bool {
     let has_alternative = analysed.has_working_fallback()
         || (analysed.step.fallback_of.is_some() && !analysed.step.flow.always_runs);
     !(is_probed || is_looked_for || is_reported_elsewhere || is_for_windows || has_alternative)
-}
-
-/// A call that only finds out whether the interpreter works.
-fn is_probe(step: &Step) -> bool {
-    let words: Vec<_> = step
-        .arguments
-        .iter()
-        .skip(1)
-        .filter_map(Argument::text)
-        .filter(|word| *word != "-3")
-        .collect();
-    match words[..] {
-        ["--version" | "-V" | "-v"] => true,
-        ["-c" | "-e", code] => {
-            ["", "0", "1", "pass", "import sys", "import json"].contains(&code.trim())
-                || (code.contains("version") && code.len() < 100)
-        }
-        _ => false,
-    }
 }
 
 fn dead_interpreter_finding(analysed: AnalysedStep, program: &ResolvedProgram) -> Finding {
@@ -118,12 +100,10 @@ fn dead_interpreter_finding(analysed: AnalysedStep, program: &ResolvedProgram) -
         _ if is_named_by_path(program) => "which does not exist".into(),
         _ => "which is not installed under that name".into(),
     };
-    let short_name = program_name(name);
-    let cause = match &program.status {
-        ProgramStatus::Broken(..) => format!("{short_name} does not start"),
-        ProgramStatus::OffPath(_) => format!("{short_name} is not on the agent's PATH"),
-        _ if is_named_by_path(program) => format!("{short_name} is not where the hook looks"),
-        _ => format!("{short_name} is not installed"),
+    let cause = if program.status == ProgramStatus::Absent && is_named_by_path(program) {
+        format!("{} is not where the hook looks", program_name(name))
+    } else {
+        program_cause::cause(name, &program.status)
     };
     let finding = analysed
         .finding(&RULE, analysed.first_word_span(), format!("{asks}, {why}."))

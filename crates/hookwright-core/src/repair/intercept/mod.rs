@@ -14,5 +14,4 @@ mod undo;
 pub use discover::{apply_intercepts, check_intercepts};
 pub(super) use route::{is_launcher_only, reroute};
 pub(super) use stage::{stage_intercept, stage_variable};
-pub use undo::remove_intercepts;
-pub(super) use undo::without_connection;
+pub use undo::{remove_intercepts, without_connection};

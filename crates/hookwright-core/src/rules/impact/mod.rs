@@ -6,6 +6,7 @@ mod refusal;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use hookwright_protocol::EventKind;
 
 use self::failure::{Outcome, outcome};
 use self::refusal::{Refusal, refusal};
@@ -76,6 +77,8 @@ fn impact(
     match outcome {
         Outcome::Blocks => return Impact::BlocksByAccident,
         Outcome::KeepsRefusals => return Impact::Other,
+        // The tool has run by then, so there is nothing left to let through.
+        _ if hook.event_kind() == EventKind::AfterTool => return Impact::Other,
         Outcome::LosesAllRefusals | Outcome::MayLoseRefusals => {}
     }
     match refusal(context, hook, analysis, errors) {

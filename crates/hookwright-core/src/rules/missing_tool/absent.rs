@@ -7,11 +7,12 @@ use hookwright_protocol::program_name;
 use hookwright_protocol::wrapped::SuppliedProgram;
 use hookwright_syntax::shell::RedirectKind;
 
-use super::rule::{RULE, cause};
+use super::rule::RULE;
 use crate::analysis::{FailureEffect, ResolvedProgram, is_os_specific_tool};
 use crate::model::{Finding, LauncherNeeds, Severity};
 use crate::rules::context::{AnalysedStep, RuleContext};
 use crate::rules::shared::interpreter::moved_program_name;
+use crate::rules::shared::program_cause::cause;
 use crate::target::{ProgramStatus, install_command};
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {

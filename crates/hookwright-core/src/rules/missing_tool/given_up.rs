@@ -2,12 +2,13 @@
 
 use hookwright_protocol::Dialect;
 
-use super::rule::{RULE, cause};
+use super::rule::RULE;
 use super::supply::with_repair_or_install;
 use crate::analysis::behaviour::{Fact, FactKind, Loss};
 use crate::analysis::is_runtime;
 use crate::model::{Finding, Severity};
 use crate::rules::context::{AnalysedHook, RuleContext};
+use crate::rules::shared::program_cause::cause;
 use crate::target::ProgramStatus;
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {

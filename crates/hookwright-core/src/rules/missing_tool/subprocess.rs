@@ -3,12 +3,13 @@
 use foldhash::HashSet;
 use hookwright_protocol::Runtime;
 
-use super::rule::{RULE, cause};
+use super::rule::RULE;
 use super::supply::with_repair_or_install;
 use crate::analysis::behaviour::{Fact, FactKind, Handling, SourceLanguage};
 use crate::analysis::is_os_specific_tool;
 use crate::model::{Finding, Severity};
 use crate::rules::context::AnalysedHook;
+use crate::rules::shared::program_cause::cause;
 use crate::target::ProgramStatus;
 
 pub(super) fn check(hook: AnalysedHook) -> Vec<Finding> {
