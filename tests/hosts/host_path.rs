@@ -42,6 +42,10 @@ fn node_under_a_version_manager_is_repaired_before_any_session() {
     Claude(&sandbox)
         .terminal(&Model::says("hi"))
         .wait_for("drawn by node");
+    nvm.remove("node");
+    Claude(&sandbox)
+        .terminal(&Model::says("hi"))
+        .wait_for("hookwright: the status line could not start");
     sandbox.run(&["restore"]).exits(0);
     assert_eq!(
         sandbox.claude.read_json("settings.json")["statusLine"]["command"],

@@ -54,6 +54,18 @@ pub(super) fn report_failure(
     fields: &PayloadFields,
 ) -> ExitCode {
     record_failure(hook, failure, fields);
+    // The status line has a session and no event. It shows what is printed, and must leave the session's one notice
+    // to the hooks.
+    if fields.session.is_some()
+        && fields.event.is_none()
+        && hook.host.is_some()
+        && hook.options.on_failure == OnFailure::Pass
+        && compatible_host(fields, &hook.environment).is_none()
+    {
+        let line = sanitize_line(&format!("hookwright: the status line {}.", failure.reason));
+        write_streams(format!("{line}\n").as_bytes(), b"");
+        return ExitCode::SUCCESS;
+    }
     // A block there makes the model go on, so a hook that always fails would never let it stop.
     let ends_turn = fields
         .event
