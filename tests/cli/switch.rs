@@ -78,7 +78,8 @@ fn only_that_hook_changes_and_enable_gives_the_same_bytes_back() {
 #[test]
 fn what_cannot_be_switched_off_says_why_and_is_not_remembered() {
     let sandbox = Sandbox::new();
-    let exec_form = json!({"command": "echo", "args": ["shared"]});
+    sandbox.stand_in("node");
+    let exec_form = json!({"command": "node", "args": ["-v"]});
     sandbox.project_settings(&handlers("Stop", [exec_form]));
     let (before, shared) = (sandbox.project.snapshot(), id(&sandbox));
     sandbox
