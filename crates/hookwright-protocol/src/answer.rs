@@ -43,7 +43,10 @@ pub fn keep_going(reason: &str) -> Value {
 pub fn refusal(host: Option<HostName>, event: Option<&str>, reason: &str) -> Option<Value> {
     let form = match (host.and_then(|host| host.spec().refusal_form), event) {
         (Some(form), _) => form,
-        (None, Some(event)) => event_of_any_host(event)?.refusal_form?,
+        (None, Some(event)) => {
+            let own = host.and_then(|host| host.spec().event(event)?.refusal_form);
+            own.or_else(|| event_of_any_host(event)?.refusal_form)?
+        }
         (None, None) => RefusalForm::Block,
     };
     Some(refusal_in_form(form, event.unwrap_or_default(), reason))
@@ -70,6 +73,13 @@ fn refusal_in_form(form: RefusalForm, event: &str, reason: &str) -> Value {
         RefusalForm::DenyBehavior => json!({"hookSpecificOutput": {
             "hookEventName": event, "decision": {"behavior": "deny", "message": reason},
         }}),
+        RefusalForm::TopLevelPermissionDecision => {
+            json!({"permissionDecision": "deny", "permissionDecisionReason": reason})
+        }
+        RefusalForm::TopLevelBehavior => json!({"behavior": "deny", "message": reason}),
+        RefusalForm::Permission => {
+            json!({"permission": "deny", "user_message": reason, "agent_message": reason})
+        }
     }
 }
 

@@ -90,4 +90,10 @@ pub enum RefusalForm {
     PermissionDecision,
     /// `"decision": {"behavior": "deny"}`, inside `hookSpecificOutput`.
     DenyBehavior,
+    /// `"permissionDecision": "deny"`
+    TopLevelPermissionDecision,
+    /// `"behavior": "deny"`
+    TopLevelBehavior,
+    /// `"permission": "deny"`
+    Permission,
 }

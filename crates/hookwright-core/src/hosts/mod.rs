@@ -3,6 +3,8 @@
 pub mod claude;
 pub mod codex;
 mod command_form;
+pub mod copilot;
+pub mod cursor;
 pub mod gemini;
 mod handler;
 mod host;

@@ -3,11 +3,16 @@
 use hookwright_protocol::HostName;
 
 use super::host::Host;
-use super::{claude, codex, gemini};
+use super::{claude, codex, copilot, cursor, gemini};
 
 /// In the order of [`HostName::ALL`].
-pub const HOSTS: [&dyn Host; HostName::ALL.len()] =
-    [&claude::Claude, &codex::Codex, &gemini::Gemini];
+pub const HOSTS: [&dyn Host; HostName::ALL.len()] = [
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &cursor::Cursor,
+];
 
 pub fn host(name: HostName) -> &'static dyn Host {
     HOSTS[name as usize]

@@ -2,6 +2,8 @@
 
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod gemini;
 
 use std::str::FromStr;
@@ -18,16 +20,26 @@ pub enum HostName {
     Claude,
     Codex,
     Gemini,
+    Copilot,
+    Cursor,
 }
 
 impl HostName {
-    pub const ALL: [HostName; 3] = [HostName::Claude, HostName::Codex, HostName::Gemini];
+    pub const ALL: [HostName; 5] = [
+        HostName::Claude,
+        HostName::Codex,
+        HostName::Gemini,
+        HostName::Copilot,
+        HostName::Cursor,
+    ];
 
     pub fn spec(self) -> &'static HostSpec {
         match self {
             HostName::Claude => &claude::SPEC,
             HostName::Codex => &codex::SPEC,
             HostName::Gemini => &gemini::SPEC,
+            HostName::Copilot => &copilot::SPEC,
+            HostName::Cursor => &cursor::SPEC,
         }
     }
 
@@ -85,13 +97,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hosts_that_share_an_event_name_agree_on_its_kind_and_refusal() {
+    fn hosts_that_share_an_event_name_agree_on_its_kind() {
         for event in all_specs().flat_map(|spec| spec.events) {
             let first = event_of_any_host(event.name).unwrap();
             assert_eq!(event.kind, first.kind, "{}", event.name);
-            if event.refusal_form.is_some() {
-                assert_eq!(event.refusal_form, first.refusal_form, "{}", event.name);
-            }
         }
     }
 

@@ -17,7 +17,7 @@ const SWITCHES: [&str; 8] = [
     "--off",
     "--escaped",
 ];
-const FLAGS_WITH_VALUE: [&str; 10] = [
+const FLAGS_WITH_VALUE: [&str; 14] = [
     "--host",
     "--dialect",
     "--timeout",
@@ -28,15 +28,23 @@ const FLAGS_WITH_VALUE: [&str; 10] = [
     "--python",
     "--python-package",
     "--extension-path",
+    "--written-for",
+    "--only",
+    "--plugin-root",
+    "--plugin-data",
 ];
 
 /// The options that the first releases of the launcher do not know.
-pub const LATER_OPTIONS: [&str; 5] = [
+pub const LATER_OPTIONS: [&str; 9] = [
     "--python-package",
     "--add-event-name",
     "--python-utf8",
     "--forward-slashes",
     "--make-tmp",
+    "--written-for",
+    "--only",
+    "--plugin-root",
+    "--plugin-data",
 ];
 
 impl WrappedCommand {
@@ -84,6 +92,18 @@ impl WrappedCommand {
         let mut add = |flag: &str, value: &str| args.extend([flag.to_owned(), value.to_owned()]);
         if let Some(host) = self.host {
             add("--host", host.as_str());
+        }
+        if let Some(host) = options.written_for {
+            add("--written-for", host.as_str());
+        }
+        if !options.only.is_empty() {
+            add("--only", &escape_with_extra(&options.only.join(","), also));
+        }
+        if let Some(folder) = &options.plugin_root {
+            add("--plugin-root", &escape_with_extra(folder, also));
+        }
+        if let Some(folder) = &options.plugin_data {
+            add("--plugin-data", &escape_with_extra(folder, also));
         }
         if let Some(dialect) = self.dialect {
             add("--dialect", dialect.as_str());
@@ -206,6 +226,15 @@ impl ParsedRunArgs {
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
             ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
             ("--host", Some(name)) => self.host = Some(name.parse()?),
+            ("--written-for", Some(name)) => options.written_for = Some(name.parse()?),
+            ("--only", Some(names)) => {
+                let names = unescaped(names)?;
+                options
+                    .only
+                    .extend(names.split(',').map(|name| name.trim().to_owned()))
+            }
+            ("--plugin-root", Some(folder)) => options.plugin_root = Some(unescaped(folder)?),
+            ("--plugin-data", Some(folder)) => options.plugin_data = Some(unescaped(folder)?),
             ("--dialect", Some(name)) => self.dialect = Some(name.parse()?),
             ("--extension-path", Some(path)) => self.extension_path = Some(path.to_owned()),
             ("--timeout", Some(seconds)) => options.timeout = Some(parse_timeout(seconds)?),

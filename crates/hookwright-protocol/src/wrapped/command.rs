@@ -50,6 +50,15 @@ pub struct LauncherOptions {
     pub forward_slashes: bool,
     /// On Windows, the folder that native programs take `/tmp` for is made before the hook starts.
     pub make_tmp: bool,
+    /// The host whose payloads the hook expects, and whose answers it gives.
+    pub written_for: Option<HostName>,
+    /// With `written_for`, the built-in tools or the sources of a session for which the hook is started, as that host
+    /// names them. Empty for all.
+    pub only: Vec<String>,
+    /// The folder of the hook's plugin, where the running host does not know of the plugin.
+    pub plugin_root: Option<String>,
+    /// Likewise the folder in which the plugin keeps its own files.
+    pub plugin_data: Option<String>,
     pub off: bool,
 }
 
@@ -67,6 +76,10 @@ impl LauncherOptions {
             || self.python_utf8
             || self.forward_slashes
             || self.make_tmp
+            || self.written_for.is_some()
+            || !self.only.is_empty()
+            || self.plugin_root.is_some()
+            || self.plugin_data.is_some()
     }
 
     /// Lets the hook start without these programs and files.
