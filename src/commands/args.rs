@@ -30,6 +30,17 @@ impl HostArgs {
     pub fn open_context(&self) -> anyhow::Result<LocalContext> {
         LocalContext::open(self.host)
     }
+
+    /// Refuses a host that was named and not measured.
+    pub fn require_measured(&self) -> anyhow::Result<()> {
+        self.host.map(HostName::require_measured).transpose()?;
+        Ok(())
+    }
+}
+
+/// Reads the name of a host for a verb that runs hooks or writes entries.
+pub fn parse_measured_host(name: &str) -> anyhow::Result<HostName> {
+    Ok(name.parse::<HostName>()?.require_measured()?)
 }
 
 pub fn print_clap_error(error: &clap::Error) -> Exit {

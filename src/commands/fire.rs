@@ -10,7 +10,7 @@ use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 use serde_json::Value;
 
-use super::args::{OutputFormat, PayloadOs};
+use super::args::{OutputFormat, PayloadOs, parse_measured_host};
 use super::exit::Exit;
 use crate::harness::EventOutcome;
 use crate::harness::fire::{self, FireOptions};
@@ -33,7 +33,7 @@ pub struct FireArgs {
     #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
     payload: Option<Value>,
     /// claude, codex or gemini [default: the first that has hooks for the event]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_measured_host)]
     host: Option<HostName>,
     /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]
     #[arg(long, value_enum)]

@@ -9,7 +9,7 @@ use hookwright_core::hosts::SearchRoots;
 use hookwright_protocol::HostName;
 use hookwright_protocol::wrapped::parse_timeout;
 
-use super::args::{OutputFormat, PayloadOs};
+use super::args::{OutputFormat, PayloadOs, parse_measured_host};
 use super::exit::Exit;
 use crate::config::ContractLevel;
 use crate::harness::case::CaseOptions;
@@ -45,7 +45,7 @@ pub struct CaseArgs {
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
     /// claude, codex or gemini: the host of the cases that name none
-    #[arg(long)]
+    #[arg(long, value_parser = parse_measured_host)]
     host: Option<HostName>,
     /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]
     #[arg(long, value_enum)]

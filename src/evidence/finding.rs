@@ -199,6 +199,7 @@ fn is_worth_disabling(hook: &Hook) -> bool {
         && hook.command.is_some()
         && hook.file.owner == Owner::Machine
         && hook.built_in().is_none()
+        && hook.host.is_measured()
         && host(hook.host).launcher_obstacle(hook).is_none()
 }
 

@@ -9,7 +9,7 @@ use hookwright_core::analysis::{Analysis, analyse};
 use hookwright_core::discover::{self, Package, PackageKind};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
-use hookwright_core::hosts::{Event, HOSTS, Host, SearchRoots};
+use hookwright_core::hosts::{Event, Host, SearchRoots, measured_hosts};
 use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
 use hookwright_core::repair::apply_intercepts;
 use hookwright_core::target::ThisMachine;
@@ -63,8 +63,7 @@ pub enum SuiteKind {
 
 impl Suite {
     pub fn from_this_machine(roots: &SearchRoots, files: &Files) -> Self {
-        let inventories = HOSTS
-            .iter()
+        let inventories = measured_hosts()
             .map(|host| {
                 let mut inventory = host.discover(roots, files);
                 let environment = roots.environment.clone();
@@ -72,7 +71,7 @@ impl Suite {
                 let untrusted = vec![roots.project.clone()];
                 let target =
                     ThisMachine::new(environment, &inventory.environment, untrusted, files, state);
-                apply_intercepts(*host, &mut inventory, &target, files);
+                apply_intercepts(host, &mut inventory, &target, files);
                 inventory.into()
             })
             .collect();
@@ -92,7 +91,12 @@ impl Suite {
         files: &Files,
     ) -> Result<Vec<Self>> {
         let mut suites = BTreeMap::<PathBuf, Self>::new();
+        let mut refusal = None;
         for package in discover::find(path, host.as_slice(), files)?.packages {
+            if let Err(unmeasured) = package.host.require_measured() {
+                refusal = Some(unmeasured);
+                continue;
+            }
             let inventory = package.read(&roots.home, &roots.project, files);
             let kind = match package.kind {
                 _ if inventory.hooks.is_empty() && inventory.faults.is_empty() => continue,
@@ -116,6 +120,9 @@ impl Suite {
                     .installations
                     .extend(Installation::of(&package, roots, files));
             }
+        }
+        if let Some(refusal) = refusal.filter(|_| suites.is_empty()) {
+            return Err(refusal.into());
         }
         ensure!(
             !suites.is_empty(),
@@ -186,8 +193,7 @@ impl Suite {
         wanted: Option<HostName>,
     ) -> Result<(&'static dyn Host, &'static Event)> {
         let is_served = |host: &&dyn Host| self.inventories_for(host.name()).next().is_some();
-        let mut hosts: Vec<_> = HOSTS
-            .into_iter()
+        let mut hosts: Vec<_> = measured_hosts()
             .filter(|host| wanted.map_or(is_served(host), |name| name == host.name()))
             .collect();
         hosts.sort_by_key(|host| !self.hooks(host.name()).any(|hook| hook.event == name));

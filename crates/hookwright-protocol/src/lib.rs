@@ -26,7 +26,8 @@ pub use compatible_host::CompatibleHost;
 pub use dialect::{Dialect, UnknownDialect};
 pub use event::{Event, EventKind, MatcherSubject, RefusalForm};
 pub use hosts::{
-    HostName, UnknownHost, all_specs, all_variables, event_kind, event_of_any_host, exported_names,
+    HostName, UnknownHost, UnmeasuredHost, all_specs, all_variables, event_kind, event_of_any_host,
+    exported_names,
 };
 pub use os::Os;
 pub use program::program_name;

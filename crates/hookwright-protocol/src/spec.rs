@@ -12,6 +12,9 @@ pub struct HostSpec {
     pub name: &'static str,
     /// What people call it.
     pub display_name: &'static str,
+    /// False if it was never run, so that all that is known of it comes from its documentation and source. Its hooks
+    /// are then judged and get repairs to their files, and nothing more: no entry is written, and none is run.
+    pub is_measured: bool,
     /// A list of events is shown in this order.
     pub events: &'static [Event],
     pub tools: ToolSpec,

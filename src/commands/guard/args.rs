@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use hookwright_protocol::HostName;
 
+use crate::commands::args::parse_measured_host;
 use crate::guard::stop;
 
 /// The built-in hooks: rescue dead turns, and fence subagents
@@ -44,7 +45,7 @@ pub struct StopArgs {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(stop::MAX_RETRIES)))]
     pub(super) retries: u32,
     /// The host that calls: claude, codex or gemini [default: detected from the payload]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_measured_host)]
     pub(super) host: Option<HostName>,
     /// Say whether the text on stdin ends with a tool call written as text
     #[arg(long, group = "by_hand")]
@@ -66,7 +67,7 @@ pub struct WriteScopeArgs {
     #[arg(long, value_name = "ACTION", default_value = "pass")]
     pub(super) on_failure: OnFailureArg,
     /// The host that calls: claude, codex or gemini [default: detected from the payload]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_measured_host)]
     pub(super) host: Option<HostName>,
 }
 

@@ -77,6 +77,7 @@ pub(super) fn run_after_first_question() -> anyhow::Result<Exit> {
 }
 
 fn install_with(args: &InstallArgs, answers: &Answers) -> anyhow::Result<Exit> {
+    args.host_args.require_measured()?;
     let local = args.host_args.open_context()?;
     let request = RepairRequest {
         goal: RepairGoal::Errors,
@@ -95,7 +96,7 @@ fn install_with(args: &InstallArgs, answers: &Answers) -> anyhow::Result<Exit> {
     )?;
     anyhow::ensure!(
         !installed.hosts.is_empty(),
-        "no coding agent has a folder in your home yet. Start yours once, and try again"
+        "no coding agent that hookwright can install hooks for has a folder in your home yet. Start yours once, and try again"
     );
 
     let is_installed = installed.hosts.iter().any(|(_, outcome)| outcome.is_ok());

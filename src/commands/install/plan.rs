@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_core::hosts::{Host, InstallPaths};
+use hookwright_core::hosts::{HostWriter, InstallPaths};
 use hookwright_core::model::{BuiltInKind, Hook, Inventory};
 
 use super::existing_guard;
@@ -36,11 +36,11 @@ pub struct HostInstall {
 }
 
 pub(super) fn plan_host_install(
-    host: &dyn Host,
+    writer: &dyn HostWriter,
     inventory: &Inventory,
     options: &InstallOptions,
 ) -> HostInstall {
-    let install_paths = host.install_paths(inventory);
+    let install_paths = writer.install_paths(inventory);
     let existing_guards = existing_guard::find_stop_guards(inventory, &install_paths);
     let own = inventory
         .hooks

@@ -35,11 +35,10 @@ pub fn install(local: &LocalContext, options: &InstallOptions) -> anyhow::Result
         .filter(|(_, inventory)| local.files.is_folder(&inventory.config_dir));
     let plans: Vec<_> = hosts
         .map(|(host, inventory)| {
-            (
-                host,
-                plan_host_install(host, &inventory, options),
-                inventory,
-            )
+            let plan = host
+                .writer()
+                .map(|writer| plan_host_install(writer, &inventory, options));
+            (host, plan, inventory)
         })
         .collect();
     let locked = LockedState::lock(&local.state)?;
@@ -49,6 +48,13 @@ pub fn install(local: &LocalContext, options: &InstallOptions) -> anyhow::Result
     };
     let mut heal_states = StateFile::<HealStates>::read(&local.state)?;
     for (host, plan, mut inventory) in plans {
+        let Some(plan) = plan else {
+            // It gets no hooks. Those of the other hosts heal its files too, also after an earlier `uninstall`.
+            let folder = local.config_folder(&inventory);
+            let state = HealState::new(None, false);
+            local.set_heal_state(&mut heal_states.content, &folder, state);
+            continue;
+        };
         let outcome = install_for_host(
             &local.with_fresh_files(),
             &locked,

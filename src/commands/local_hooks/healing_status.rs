@@ -83,16 +83,18 @@ pub fn healing_status(local: &LocalContext, status: &StatusReport) -> HealingSta
             HealerState::NotFired
         }
     };
-    let hosts = status
-        .hosts
-        .iter()
+    let measured = || {
+        status
+            .hosts
+            .iter()
+            .filter(|(host, _)| host.spec().is_measured)
+    };
+    let hosts = measured()
         .map(|(host, checked)| (*host, state_of(&checked.inventory)))
         .collect();
     HealingStatus {
         hosts,
-        can_install: status
-            .hosts
-            .iter()
+        can_install: measured()
             .any(|(_, checked)| local.files.is_folder(&checked.inventory.config_dir)),
         recent_heals: HealLog::read(&local.state).last(RECENT_HEALS_SHOWN),
     }

@@ -66,12 +66,15 @@ pub fn select_hooks(
             ids.insert(hook.id.clone());
         }
     }
-    let hooks = hooks
+    let (hooks, unmeasured): (Vec<_>, Vec<_>) = hooks
         .iter()
         .map(|(_, hook, _)| *hook)
         .filter(|hook| ids.contains(&hook.id))
         .cloned()
-        .collect();
+        .partition(|hook| hook.host.is_measured());
+    if let (true, Some(hook)) = (hooks.is_empty(), unmeasured.first()) {
+        hook.host.require_measured()?;
+    }
     Ok(SelectedHooks { id, ids, hooks })
 }
 
@@ -144,9 +147,10 @@ pub fn switch_hooks(
             _ => "the hook",
         };
         let other_way = match &finding.hook {
-            Some(hook) if hook.file.owner == Owner::Shared => {
-                format!(". {}", host(hook.host).how_to_disable(hook))
-            }
+            Some(hook) if hook.file.owner == Owner::Shared => host(hook.host)
+                .writer()
+                .map(|writer| format!(". {}", writer.how_to_disable(hook)))
+                .unwrap_or_default(),
             _ => String::new(),
         };
         bail!(

@@ -8,6 +8,7 @@ use super::exit::Exit;
 use crate::output;
 
 pub(super) fn run(args: &HostArgs) -> anyhow::Result<Exit> {
+    args.require_measured()?;
     let local = args.open_context()?;
     let discovered = local.discover();
     anyhow::ensure!(

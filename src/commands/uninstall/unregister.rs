@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hookwright_core::fs::Files;
-use hookwright_core::hosts::Host;
+use hookwright_core::hosts::{Host, HostWriter};
 use hookwright_core::model::Inventory;
 use hookwright_core::repair::{
     ConfigFolder, HealState, HealStates, HooksFileEditor, Journal, LockedState, StateFile,
@@ -41,8 +41,11 @@ pub fn uninstall(local: &LocalContext) -> anyhow::Result<UninstallResult> {
     let mut hosts = Vec::new();
     let mut write_errors = Vec::new();
     for (host, inventory) in &found.hosts {
+        let Some(writer) = host.writer() else {
+            continue;
+        };
         let files = Files::default();
-        let mut refused = stage_uninstall(local, &files, *host, inventory, &journal);
+        let mut refused = stage_uninstall(local, &files, writer, inventory, &journal);
         refused.extend(journal.commit(&locked, &files.changes()));
         if refused.is_empty() {
             let folder = ConfigFolder::from_inventory(inventory, &files);
@@ -79,11 +82,11 @@ pub fn uninstall(local: &LocalContext) -> anyhow::Result<UninstallResult> {
 fn stage_uninstall(
     local: &LocalContext,
     files: &Files,
-    host: &dyn Host,
+    writer: &dyn HostWriter,
     inventory: &Inventory,
     journal: &Journal,
 ) -> Vec<WriteError> {
-    let install_paths = host.install_paths(inventory);
+    let install_paths = writer.install_paths(inventory);
     let folder = ConfigFolder::from_inventory(inventory, files);
     let recorded = journal.registrations.iter().filter(|(_, registration)| {
         folder.owns(&registration.host, registration.folder.as_deref())

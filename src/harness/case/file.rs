@@ -201,8 +201,9 @@ impl Case {
 
     pub fn host(&self) -> Result<Option<HostName>> {
         let read = |name: &Spanned<String>| {
-            name.get_ref()
-                .parse()
+            let host = name.get_ref().parse::<HostName>();
+            host.map_err(|cause| self.error_at(name.span(), cause))?
+                .require_measured()
                 .map_err(|cause| self.error_at(name.span(), cause))
         };
         self.fields.host.as_ref().map(read).transpose()

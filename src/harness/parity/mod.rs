@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::runtime::SessionDirs;
-use hookwright_core::hosts::{HOSTS, SearchRoots};
+use hookwright_core::hosts::{SearchRoots, measured_hosts};
 use hookwright_run::process::{BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessSpec};
 use hookwright_run::runtime::RuntimeFinder;
 
@@ -102,8 +102,7 @@ fn prepare_case(
     current_dir: &Path,
 ) -> Result<PreparedCase> {
     let wanted = case.host()?.or(options.case_options.host);
-    let hosts: Vec<_> = HOSTS
-        .into_iter()
+    let hosts: Vec<_> = measured_hosts()
         .filter(|host| wanted.is_none_or(|name| name == host.name()))
         .collect();
     let (host, event) = match case.event(|name| names::resolve_event(name, &hosts)) {

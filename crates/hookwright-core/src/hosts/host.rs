@@ -43,6 +43,9 @@ pub trait Host {
     /// How it runs hooks, and what it makes of their answers.
     fn runtime(&self) -> &'static dyn runtime::HostRuntime;
 
+    /// How its entries are written. `None` for a host that was not measured.
+    fn writer(&self) -> Option<&'static dyn HostWriter>;
+
     fn events(&self) -> &'static [Event] {
         self.spec().events
     }
@@ -114,9 +117,6 @@ pub trait Host {
         None
     }
 
-    /// What switches off a hook that hookwright cannot, with no shared file changed. A sentence.
-    fn how_to_disable(&self, hook: &Hook) -> String;
-
     /// What may be wrong with a wrapped entry that is not written as it would be today. `None` where the old form is
     /// to stay, as on a host where a new one would cost the hook its approval.
     fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {
@@ -128,32 +128,11 @@ pub trait Host {
         false
     }
 
-    /// The edits that give a hook this command and leave the rest of its entry alone.
-    fn rewrite_command(
-        &self,
-        hook: &Hook,
-        form: &CommandForm,
-        inventory: &Inventory,
-        target: &dyn Target,
-    ) -> Vec<TextEdit>;
-
     /// What the user must do before a change to the hooks of plugins, or else of settings, counts.
     fn reload_advice(&self, in_plugins: bool) -> &'static str;
 
     /// The files and folders, there or not, in which a change can bring new hooks to this machine.
     fn watched_paths(&self, roots: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf>;
-
-    fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
-
-    /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
-    /// `is_alone` is false where another host reads the same handler.
-    fn vendored_handler_fields(
-        &self,
-        entry: &WrappedCommand,
-        path: &str,
-        os: Os,
-        is_alone: bool,
-    ) -> Vec<(&'static str, Value)>;
 
     /// Whether `timeout` is in milliseconds, not in seconds.
     fn timeout_is_milliseconds(&self) -> bool {
@@ -180,6 +159,33 @@ pub trait Host {
     }
 }
 
+/// What the verbs that write hooks ask of a host.
+pub trait HostWriter {
+    /// The edits that give a hook this command and leave the rest of its entry alone.
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        form: &CommandForm,
+        inventory: &Inventory,
+        target: &dyn Target,
+    ) -> Vec<TextEdit>;
+
+    fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
+
+    /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
+    /// `is_alone` is false where another host reads the same handler.
+    fn vendored_handler_fields(
+        &self,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
+        is_alone: bool,
+    ) -> Vec<(&'static str, Value)>;
+
+    /// What switches off a hook that hookwright cannot, with no shared file changed. A sentence.
+    fn how_to_disable(&self, hook: &Hook) -> String;
+}
+
 /// One host's hooks on one target: what rules judge, and what repairs are made to.
 #[derive(Clone, Copy)]
 pub struct HostContext<'a> {
@@ -187,6 +193,15 @@ pub struct HostContext<'a> {
     pub inventory: &'a Inventory,
     pub target: &'a dyn Target,
     pub files: &'a Files,
+}
+
+impl HostContext<'_> {
+    /// The edits that give a hook this command. There are none for a host whose entries are not written.
+    pub fn rewrite_command(&self, hook: &Hook, form: &CommandForm) -> Vec<TextEdit> {
+        self.host.writer().map_or_else(Vec::new, |writer| {
+            writer.rewrite_command(hook, form, self.inventory, self.target)
+        })
+    }
 }
 
 /// A program that the host starts in place of its shell, with the command as its one argument.

@@ -18,6 +18,11 @@ pub fn host(name: HostName) -> &'static dyn Host {
     HOSTS[name as usize]
 }
 
+/// The hosts whose hooks hookwright runs and writes.
+pub fn measured_hosts() -> impl Iterator<Item = &'static dyn Host> {
+    HOSTS.into_iter().filter(|host| host.spec().is_measured)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -26,6 +31,13 @@ mod tests {
     fn each_name_leads_to_its_host() {
         for name in HostName::ALL {
             assert_eq!(host(name).name(), name);
+        }
+    }
+
+    #[test]
+    fn entries_are_written_for_the_measured_hosts_alone() {
+        for host in HOSTS {
+            assert_eq!(host.writer().is_some(), host.spec().is_measured);
         }
     }
 }

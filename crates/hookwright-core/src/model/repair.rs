@@ -67,6 +67,19 @@ impl Repair {
         })
     }
 
+    /// Whether it only changes how files are saved, and no word in them: encoding, line ends and the exec bit.
+    pub fn is_file_repair(&self) -> bool {
+        self.actions.iter().all(|action| {
+            matches!(
+                action,
+                RepairAction::Reencode(_)
+                    | RepairAction::ConvertLineEnds(_)
+                    | RepairAction::MakeExecutable(_)
+                    | RepairAction::AddLine(..)
+            )
+        })
+    }
+
     /// Its actions, with those on an intercepted command in place of the interception.
     pub fn effects(&self) -> &[RepairAction] {
         match self.actions.last() {

@@ -75,6 +75,12 @@ fn permit(
     finding: &Finding,
     repair: &Repair,
 ) -> Result<Repair, String> {
+    if !context.host.spec().is_measured && !repair.is_file_repair() {
+        return Err(format!(
+            "for {} hookwright repairs only encodings, line ends and exec bits",
+            context.host.display_name()
+        ));
+    }
     if repair.intercepts() {
         return Ok(repair.clone());
     }

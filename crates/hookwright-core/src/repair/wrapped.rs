@@ -190,12 +190,7 @@ pub fn unwrap_entries<'a>(
         let Some(command) = &hook.command else {
             continue;
         };
-        let edits = context.host.rewrite_command(
-            hook,
-            &CommandForm::Plain(command.original.clone()),
-            context.inventory,
-            context.target,
-        );
+        let edits = context.rewrite_command(hook, &CommandForm::Plain(command.original.clone()));
         let taken = &mut edits_by_file
             .entry(&hook.document().path)
             .or_insert((hook.document(), Vec::new()))

@@ -53,12 +53,7 @@ fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
     {
         return None;
     }
-    let edits = host_context.host.rewrite_command(
-        hook,
-        &CommandForm::Wrapped(wrapper.clone()),
-        host_context.inventory,
-        host_context.target,
-    );
+    let edits = host_context.rewrite_command(hook, &CommandForm::Wrapped(wrapper.clone()));
     (!edits.is_empty()).then(|| {
         finding
             .with_advice("Write it afresh.")

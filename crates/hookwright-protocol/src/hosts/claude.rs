@@ -12,6 +12,7 @@ use crate::variable::{Meaning, Pasting, Variable};
 pub static SPEC: HostSpec = HostSpec {
     name: "claude",
     display_name: "Claude Code",
+    is_measured: true,
     events: EVENTS,
     tools: ToolSpec {
         names: TOOLS,

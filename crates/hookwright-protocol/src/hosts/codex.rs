@@ -10,6 +10,7 @@ use crate::variable::{Meaning, Pasting, Variable};
 pub static SPEC: HostSpec = HostSpec {
     name: "codex",
     display_name: "Codex",
+    is_measured: true,
     events: EVENTS,
     tools: ToolSpec {
         names: TOOLS,

@@ -10,6 +10,7 @@ use crate::variable::{Meaning, Pasting, Variable};
 pub static SPEC: HostSpec = HostSpec {
     name: "cursor",
     display_name: "Cursor",
+    is_measured: false,
     events: EVENTS,
     tools: ToolSpec {
         names: &["Shell", "Read", "Write", "Grep", "Delete", "Task"],

@@ -46,7 +46,27 @@ impl HostName {
     pub fn as_str(self) -> &'static str {
         self.spec().name
     }
+
+    pub fn is_measured(self) -> bool {
+        self.spec().is_measured
+    }
+
+    /// For the verbs that run hooks or write entries, which would have to guess at any other host.
+    pub fn require_measured(self) -> Result<HostName, UnmeasuredHost> {
+        if self.is_measured() {
+            Ok(self)
+        } else {
+            Err(UnmeasuredHost(self))
+        }
+    }
 }
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "hookwright knows {} only from its documentation and source, so it neither runs nor writes hooks for it. It only checks them, and repairs their files",
+    .0.spec().display_name
+)]
+pub struct UnmeasuredHost(HostName);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a host; the hosts are {hosts}", hosts = host_names())]

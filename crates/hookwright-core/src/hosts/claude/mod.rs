@@ -37,8 +37,8 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::{
-    CommandForm, Host, InstallPaths, Matcher, MatcherSubject, PluginFolders, SearchRoots,
-    ShellPrefix, UnsupportedHandler,
+    CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PluginFolders,
+    SearchRoots, ShellPrefix, UnsupportedHandler,
 };
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
@@ -111,6 +111,10 @@ impl Host for Claude {
         roots::plugin_folders(&hook.file)
     }
 
+    fn writer(&self) -> Option<&'static dyn HostWriter> {
+        Some(&Self)
+    }
+
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         selection::matcher(text, subject)
     }
@@ -127,25 +131,8 @@ impl Host for Claude {
         Some(&variable_files::SHELL_PREFIX)
     }
 
-    fn how_to_disable(&self, hook: &Hook) -> String {
-        match hook.plugin() {
-            Some(plugin) => format!("To switch its whole plugin off here, run: claude plugin disable {} --scope local", posix_quote(&plugin.id)),
-            None => "Claude Code has no switch for one hook. `\"disableAllHooks\": true` in .claude/settings.local.json switches all off here.".into(),
-        }
-    }
-
     fn entry_form_fault(&self, command: &HookCommand) -> Option<&'static str> {
         command.args.is_some().then_some("Another agent that reads this file, such as Copilot CLI or Cursor, starts this entry without its arguments, so the hook does not run there.")
-    }
-
-    fn rewrite_command(
-        &self,
-        hook: &Hook,
-        form: &CommandForm,
-        inventory: &Inventory,
-        target: &dyn Target,
-    ) -> Vec<TextEdit> {
-        launch::rewrite(hook, form, inventory, target)
     }
 
     fn watched_paths(&self, search_roots: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
@@ -158,6 +145,26 @@ impl Host for Claude {
             own.join("commands"),
             plugins.join(registry::INSTALLED_PLUGINS_FILE),
         ]
+    }
+
+    fn reload_advice(&self, in_plugins: bool) -> &'static str {
+        if in_plugins {
+            "In a Claude Code session that is already open, type /reload-plugins, or restart it."
+        } else {
+            "Claude Code notices changed settings within seconds; if a session does not, restart it."
+        }
+    }
+}
+
+impl HostWriter for Claude {
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        form: &CommandForm,
+        inventory: &Inventory,
+        target: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, form, inventory, target)
     }
 
     /// A folder among the skills loads as a plugin, with no edit to settings. A host too old for `args` predates that.
@@ -189,11 +196,10 @@ impl Host for Claude {
         vendored::handler_fields(entry, path, is_alone)
     }
 
-    fn reload_advice(&self, in_plugins: bool) -> &'static str {
-        if in_plugins {
-            "In a Claude Code session that is already open, type /reload-plugins, or restart it."
-        } else {
-            "Claude Code notices changed settings within seconds; if a session does not, restart it."
+    fn how_to_disable(&self, hook: &Hook) -> String {
+        match hook.plugin() {
+            Some(plugin) => format!("To switch its whole plugin off here, run: claude plugin disable {} --scope local", posix_quote(&plugin.id)),
+            None => "Claude Code has no switch for one hook. `\"disableAllHooks\": true` in .claude/settings.local.json switches all off here.".into(),
         }
     }
 }

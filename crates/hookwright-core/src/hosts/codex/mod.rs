@@ -26,7 +26,7 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::variable_file::{self, BASH_START_UP, DOTENV, ZSH_START_UP};
-use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, Inventory, Owner};
 use crate::target::Target;
@@ -85,18 +85,12 @@ impl Host for Codex {
         &Self
     }
 
-    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
-        events::matcher(text, subject)
+    fn writer(&self) -> Option<&'static dyn HostWriter> {
+        Some(&Self)
     }
 
-    fn rewrite_command(
-        &self,
-        hook: &Hook,
-        form: &CommandForm,
-        _: &Inventory,
-        target: &dyn Target,
-    ) -> Vec<TextEdit> {
-        launch::rewrite(hook, form, target)
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        events::matcher(text, subject)
     }
 
     /// An update only adds a folder beside the version that runs.
@@ -110,6 +104,38 @@ impl Host for Codex {
             .into_iter()
             .chain(caches)
             .collect()
+    }
+
+    fn tool_call_variable(&self) -> Option<&'static str> {
+        Some("CODEX_TOOL_CALL_ID")
+    }
+
+    fn how_to_approve(&self) -> &'static str {
+        "Start `codex` and answer its review, or type /hooks there."
+    }
+
+    /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
+    fn temp_file_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
+        file.ancestors()
+            .filter(|folder| folder.ends_with("plugins/cache"))
+            .last()?
+            .parent()
+    }
+
+    fn reload_advice(&self, _: bool) -> &'static str {
+        "Codex reads hooks when a session starts: restart it, and approve changed hooks when it asks (or type /hooks)."
+    }
+}
+
+impl HostWriter for Codex {
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        form: &CommandForm,
+        _: &Inventory,
+        target: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, form, target)
     }
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
@@ -151,27 +177,7 @@ impl Host for Codex {
         )]
     }
 
-    fn tool_call_variable(&self) -> Option<&'static str> {
-        Some("CODEX_TOOL_CALL_ID")
-    }
-
     fn how_to_disable(&self, _: &Hook) -> String {
         "Start `codex`, type /hooks, and switch it off there.".into()
-    }
-
-    fn how_to_approve(&self) -> &'static str {
-        "Start `codex` and answer its review, or type /hooks there."
-    }
-
-    /// Any new file in a version's folder ends the plugin's approvals, and a folder beside it can become the plugin.
-    fn temp_file_folder<'a>(&self, file: &'a Path) -> Option<&'a Path> {
-        file.ancestors()
-            .filter(|folder| folder.ends_with("plugins/cache"))
-            .last()?
-            .parent()
-    }
-
-    fn reload_advice(&self, _: bool) -> &'static str {
-        "Codex reads hooks when a session starts: restart it, and approve changed hooks when it asks (or type /hooks)."
     }
 }

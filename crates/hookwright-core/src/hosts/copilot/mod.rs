@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::package_layout::PackageLayout;
 use super::runtime::HostRuntime;
-use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, Inventory};
 use crate::target::Target;
@@ -43,22 +43,12 @@ impl Host for Copilot {
         runtime::RUNTIME
     }
 
+    fn writer(&self) -> Option<&'static dyn HostWriter> {
+        Some(&Self)
+    }
+
     fn matcher(&self, text: &str, _: MatcherSubject) -> Matcher {
         Matcher::from_javascript_regex(text)
-    }
-
-    fn how_to_disable(&self, _: &Hook) -> String {
-        "Take it out of its file.".into()
-    }
-
-    fn rewrite_command(
-        &self,
-        _: &Hook,
-        _: &CommandForm,
-        _: &Inventory,
-        _: &dyn Target,
-    ) -> Vec<TextEdit> {
-        Vec::new()
     }
 
     fn reload_advice(&self, _: bool) -> &'static str {
@@ -66,6 +56,18 @@ impl Host for Copilot {
     }
 
     fn watched_paths(&self, _: &SearchRoots, _: &Inventory) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
+
+impl HostWriter for Copilot {
+    fn rewrite_command(
+        &self,
+        _: &Hook,
+        _: &CommandForm,
+        _: &Inventory,
+        _: &dyn Target,
+    ) -> Vec<TextEdit> {
         Vec::new()
     }
 
@@ -81,5 +83,9 @@ impl Host for Copilot {
         _: bool,
     ) -> Vec<(&'static str, Value)> {
         Vec::new()
+    }
+
+    fn how_to_disable(&self, _: &Hook) -> String {
+        "Take it out of its file.".into()
     }
 }

@@ -20,7 +20,7 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::transcript::RowParser;
-use super::{CommandForm, Host, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
@@ -65,6 +65,10 @@ impl Host for Gemini {
         &Self
     }
 
+    fn writer(&self) -> Option<&'static dyn HostWriter> {
+        Some(&Self)
+    }
+
     /// Only a tool's name is matched as a pattern: `startup|resume` never fires.
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
         match (text.trim(), subject) {
@@ -93,23 +97,8 @@ impl Host for Gemini {
         true
     }
 
-    fn how_to_disable(&self, _: &Hook) -> String {
-        "Add its name, or else its command, to `hooksConfig.disabled` in your own settings.json."
-            .into()
-    }
-
     fn entry_form_fault(&self, _command: &HookCommand) -> Option<&'static str> {
         Some("This entry has an older form, in which the launcher can take its variables amiss.")
-    }
-
-    fn rewrite_command(
-        &self,
-        hook: &Hook,
-        form: &CommandForm,
-        _: &Inventory,
-        target: &dyn Target,
-    ) -> Vec<TextEdit> {
-        launch::rewrite(hook, form, target.os())
     }
 
     fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
@@ -119,6 +108,26 @@ impl Host for Gemini {
             extensions.join("extension-enablement.json"),
             extensions,
         ]
+    }
+
+    fn own_row_parser(&self) -> Option<RowParser> {
+        Some(transcript::read_row)
+    }
+
+    fn reload_advice(&self, _: bool) -> &'static str {
+        "Gemini CLI reads hooks when it starts: restart it."
+    }
+}
+
+impl HostWriter for Gemini {
+    fn rewrite_command(
+        &self,
+        hook: &Hook,
+        form: &CommandForm,
+        _: &Inventory,
+        target: &dyn Target,
+    ) -> Vec<TextEdit> {
+        launch::rewrite(hook, form, target.os())
     }
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
@@ -142,11 +151,8 @@ impl Host for Gemini {
         vec![("command", launch::vendored_line(entry, path, os).into())]
     }
 
-    fn own_row_parser(&self) -> Option<RowParser> {
-        Some(transcript::read_row)
-    }
-
-    fn reload_advice(&self, _: bool) -> &'static str {
-        "Gemini CLI reads hooks when it starts: restart it."
+    fn how_to_disable(&self, _: &Hook) -> String {
+        "Add its name, or else its command, to `hooksConfig.disabled` in your own settings.json."
+            .into()
     }
 }

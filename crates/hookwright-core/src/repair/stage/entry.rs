@@ -19,11 +19,7 @@ pub(super) fn rewrite_entry(
     let command = hook.command.as_ref().ok_or(StageError::NoCommand)?;
     let bad_edit = || StageError::BadEdit(file_name(&hook.document().path));
     let edited = edit_command(&command.original, edits).ok_or_else(bad_edit)?;
-    let rewrite = |form| {
-        context
-            .host
-            .rewrite_command(hook, &form, context.inventory, context.target)
-    };
+    let rewrite = |form| context.rewrite_command(hook, &form);
     let unwraps = actions.iter().any(|action| match action {
         RepairAction::Unwrap => true,
         RepairAction::SwitchOn => was_wrapped_by_repair(context, hook),

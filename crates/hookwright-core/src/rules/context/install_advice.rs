@@ -82,6 +82,7 @@ impl AnalysedHook<'_> {
         let hook = self.hook;
         let can_disable = matches!(hook.file.owner, Owner::Machine | Owner::Local)
             && hook.document().syntax != Syntax::Toml
+            && hook.host.is_measured()
             && self.context.target.launcher_path().is_some()
             && self.context.host.launcher_obstacle(hook).is_none();
         if can_disable {

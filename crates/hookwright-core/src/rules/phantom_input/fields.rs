@@ -154,8 +154,11 @@ fn check_without_substitute(
         }
         _ => return None,
     };
-    let advice =
-        format!("{advice} `hookwright fire {event} PATH --format json` shows what the hook gets.");
+    let advice = if analysed_hook.hook.host.is_measured() {
+        format!("{advice} `hookwright fire {event} PATH --format json` shows what the hook gets.")
+    } else {
+        advice.to_string()
+    };
     let message = format!(
         "{} sends no `{path}` for the tools that this hook matches, so the hook never finds it.",
         analysed_hook.context.host.display_name()
