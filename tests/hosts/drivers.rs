@@ -56,6 +56,27 @@ fn copilot_runs_a_projects_claude_settings() {
 }
 
 #[test]
+fn copilot_runs_a_plugin_with_either_model_and_as_a_server() {
+    let sandbox = Sandbox::new();
+    let copilot = Copilot(&sandbox);
+    let plugin = copilot.install_plugin("guard", &hooks("PreToolUse", &["./guard.sh"]));
+    let denies = r#"echo '{"permissionDecisionReason": "not that"}'"#;
+    plugin.script("guard.sh", GUARD.replace("echo 'not that' >&2", denies));
+    let patch = |name| format!("*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\n");
+    let model = Model::new([
+        Reply::shell("touch forbidden"),
+        Reply::tool("apply_patch", patch("allowed").into()),
+    ]);
+    assert_guarded(&sandbox, &copilot.turn_with_patches(&model));
+
+    sandbox.project.remove("allowed");
+    sandbox.project_settings(&hooks("Stop", &["exit 7"]));
+    let session = copilot.server(&two_calls()).turn("hi");
+    assert_guarded(&sandbox, &session);
+    assert_eq!(session.hook("agentStop").code, Some(7), "{session:?}");
+}
+
+#[test]
 fn claude_in_a_terminal() {
     let sandbox = Sandbox::new();
     install_claude_guard(&sandbox);
