@@ -199,11 +199,7 @@ impl<'a> CandidateFinder<'a> {
         };
         self.matchers
             .entry(Rc::as_ptr(hook))
-            .or_insert_with(|| {
-                self.hooks
-                    .host
-                    .matcher(hook.matcher_text(), event.matcher_subject)
-            })
+            .or_insert_with(|| self.hooks.host.matcher_at(hook.matcher_text(), event))
             .matches(subject)
     }
 }

@@ -247,10 +247,7 @@ impl Judge<'_> {
         if !runs_each_time {
             return false;
         }
-        let matcher = self
-            .hooks
-            .host
-            .matcher(hook.matcher_text(), event.matcher_subject);
+        let matcher = self.hooks.host.matcher_at(hook.matcher_text(), event);
         let since = self
             .answered_until
             .map_or(failed.time, |until| until.max(failed.time));

@@ -282,7 +282,7 @@ fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<S
     } else {
         subject
     };
-    let matcher = host.matcher(hook.matcher_text(), event.matcher_subject);
+    let matcher = host.matcher_at(hook.matcher_text(), event);
     let matches = runtime
         .tool_aliases(subject)
         .into_iter()

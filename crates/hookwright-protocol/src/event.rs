@@ -10,6 +10,8 @@ pub struct Event {
     pub can_block: bool,
     /// Whether exit code 2 does that. Where it does not, only a decision in JSON does.
     pub blocks_on_exit_2: bool,
+    /// Whether a hook that fails, or cannot start, blocks like one that refuses.
+    pub blocks_on_failure: bool,
     /// How a hook refuses in JSON. `None` where no such answer is known to work.
     pub refusal_form: Option<RefusalForm>,
 }
@@ -27,6 +29,7 @@ impl Event {
             matcher_subject,
             can_block: false,
             blocks_on_exit_2: false,
+            blocks_on_failure: false,
             refusal_form: None,
         }
     }
@@ -43,6 +46,13 @@ impl Event {
         Self {
             can_block: true,
             refusal_form: Some(form),
+            ..self
+        }
+    }
+
+    pub(crate) const fn failing_closed(self) -> Self {
+        Self {
+            blocks_on_failure: true,
             ..self
         }
     }

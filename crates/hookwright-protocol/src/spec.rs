@@ -68,6 +68,8 @@ pub struct EntrySchema {
     pub nesting: Nesting,
     /// The fields that say what is started. Putting the launcher in front of a hook edits no other.
     pub command_keys: &'static [&'static str],
+    /// The fields that limit a hook's time. The first that is there counts.
+    pub timeout_keys: &'static [&'static str],
     pub timeout_unit: Duration,
     /// Whether `if` is a condition on the tool call.
     pub has_condition: bool,

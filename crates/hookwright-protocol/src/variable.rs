@@ -48,6 +48,8 @@ pub enum Pasting {
     InExecForm,
     /// `${NAME}` as raw text, whatever quotes stand around it.
     Raw,
+    /// The same, but only in a plugin's hooks.
+    RawInPlugin,
     /// `$NAME` in quotes of the host's choosing, even at the start of a longer name.
     Quoted,
     /// `${NAME}` as raw text, as a plugin's hooks are loaded. It is not in the environment.

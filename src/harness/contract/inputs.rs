@@ -108,7 +108,7 @@ pub(super) fn contract_inputs(
 /// The host's sample, about something that the hook's matcher matches.
 fn matching_sample(host: &dyn Host, hook: &Hook, event: &'static Event) -> EventInput {
     let runtime = host.runtime();
-    let matcher = host.matcher(hook.matcher_text(), event.matcher_subject);
+    let matcher = host.matcher_at(hook.matcher_text(), event);
     let samples = runtime.samples();
     let matches = |name: &&str| {
         runtime

@@ -80,6 +80,11 @@ pub trait Host {
 
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher;
 
+    /// A matcher as it is read at this event. A host may have other rules for each spelling of an event.
+    fn matcher_at(&self, text: &str, event: &Event) -> Matcher {
+        self.matcher(text, event.matcher_subject)
+    }
+
     /// The folders of a plugin that the host names to this hook.
     fn plugin_folders<'a>(&self, hook: &'a Hook) -> PluginFolders<'a> {
         PluginFolders::of(hook)

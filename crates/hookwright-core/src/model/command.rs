@@ -17,6 +17,8 @@ pub struct HookCommand {
     /// The string that holds the command, or the program.
     pub node: Node,
     pub args: Option<Node>,
+    /// The arguments that the entry gives, and that its host does not pass on.
+    pub dropped_args: Vec<String>,
     /// The shell that the entry asks for.
     pub shell: Option<Dialect>,
     pub wrapper: Option<Wrapper>,
@@ -95,6 +97,7 @@ impl HookCommand {
             original,
             node: node.clone(),
             args: args.cloned(),
+            dropped_args: Vec::new(),
             shell,
             wrapper,
             is_intercepted: false,

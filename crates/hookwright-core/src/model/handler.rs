@@ -38,8 +38,10 @@ impl Handler {
             Some(entry::AGENT) => HandlerKind::Agent,
             Some(_) => HandlerKind::Unknown,
         };
-        let timeout = node
-            .get(entry::TIMEOUT)
+        let timeout = schema
+            .timeout_keys
+            .iter()
+            .find_map(|key| node.get(key))
             .and_then(Node::as_number)
             .map(|count| {
                 let seconds = count.max(0.0) * schema.timeout_unit.as_secs_f64();

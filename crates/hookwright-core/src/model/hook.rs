@@ -96,7 +96,14 @@ impl Hook {
 
     /// Whether its failure must block. At the end of a turn it must not, or the turn would never end.
     pub fn fails_closed(&self) -> bool {
-        self.handler.blocks_on_failure && self.event_kind() != EventKind::Stop
+        self.host_fails_closed()
+            || (self.handler.blocks_on_failure && self.event_kind() != EventKind::Stop)
+    }
+
+    /// Whether its host takes any failure at its event for a refusal, without being asked to.
+    pub fn host_fails_closed(&self) -> bool {
+        self.known_event()
+            .is_some_and(|event| event.blocks_on_failure)
     }
 
     pub fn wrapper(&self) -> Option<&Wrapper> {
@@ -143,7 +150,11 @@ impl Hook {
 
     /// The id that its matcher and command alone give. Release 0.1 had no other.
     pub fn base_id(&self) -> String {
-        let hash = short_hash(&[self.matcher_text(), &self.summary()]);
+        let summary = self.summary();
+        let mut parts = vec![self.matcher_text(), &summary];
+        let dropped_args = self.command.iter().flat_map(|it| &it.dropped_args);
+        parts.extend(dropped_args.map(String::as_str));
+        let hash = short_hash(&parts);
         [self.file.hook_source.name.as_str(), &self.event, &hash].join(":")
     }
 

@@ -18,7 +18,7 @@ use crate::hosts::{CommandForm, HostContext};
 use crate::model::{Hook, HookCommand, Inventory, Owner, SourceKind};
 
 /// Whether the entry has the form that a repair writes, which is all there is to go by without a journal. One that
-/// somebody wrote by hand, or that an author vendored, is theirs.
+/// somebody wrote by hand, or that an author vendored, is theirs. One that names another host is that host's to change.
 pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
     let (Some(command), Some(wrapper)) = (&hook.command, hook.wrapper()) else {
         return false;
@@ -50,7 +50,7 @@ pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
         || hook.fails_closed() || context.inventory.hooks.iter().any(fails_closed);
     names_our_launcher
         && has_repair_syntax
-        && entry.host.is_some()
+        && entry.host == Some(hook.host)
         && has_fitting_dialect
         && (!options.supervise && options.timeout.is_none())
         && options.python.as_deref().is_none_or(is_minimum_python)

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use hookwright_protocol::keys::entry;
-
 use super::context::RuleContext;
 use super::declaration::rule;
 use crate::model::{Finding, Hook, InSharedFile, RepairAction, Severity};
@@ -28,7 +26,8 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
 }
 
 fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
-    let node = hook.entry.get(entry::TIMEOUT)?;
+    let mut keys = context.host.spec().entry.timeout_keys.iter();
+    let (key, node) = keys.find_map(|key| Some((key, hook.entry.get(key)?)))?;
     let number = node.as_number().filter(|number| !number.is_nan())?;
     let host = context.host.display_name();
     let (severity, message, meant) = if context.host.timeout_is_milliseconds() {
@@ -36,7 +35,7 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
             return None;
         }
         let message = format!(
-            "{host} counts `timeout` in milliseconds, so it stops this hook after {number} ms."
+            "{host} counts `{key}` in milliseconds, so it stops this hook after {number} ms."
         );
         (Severity::Error, message, Some(number * MILLIS_PER_SECOND))
     } else {
@@ -45,7 +44,7 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
         }
         let minutes = (number / 60.0).round();
         let message = format!(
-            "{host} counts `timeout` in seconds, so this hook may hang for {minutes} minutes."
+            "{host} counts `{key}` in seconds, so this hook may hang for {minutes} minutes."
         );
         // 1800 or 3600 may well be meant as seconds.
         let meant = (number % 500.0 == 0.0).then_some((number / MILLIS_PER_SECOND).ceil());

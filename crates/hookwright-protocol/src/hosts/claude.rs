@@ -56,6 +56,7 @@ pub static SPEC: HostSpec = HostSpec {
         nesting: Nesting::Grouped,
         // The last two are for Copilot CLI, which reads the same files.
         command_keys: &["command", "args", "bash", "powershell"],
+        timeout_keys: &["timeout"],
         timeout_unit: Duration::from_secs(1),
         has_condition: true,
         has_async: true,

@@ -40,6 +40,7 @@ pub static SPEC: HostSpec = HostSpec {
     entry: EntrySchema {
         nesting: Nesting::Grouped,
         command_keys: &["command", "commandWindows", "command_windows"],
+        timeout_keys: &["timeout"],
         timeout_unit: Duration::from_secs(1),
         has_condition: false,
         has_async: true,

@@ -36,6 +36,7 @@ pub static SPEC: HostSpec = HostSpec {
     entry: EntrySchema {
         nesting: Nesting::Flat,
         command_keys: &["command"],
+        timeout_keys: &["timeout"],
         timeout_unit: Duration::from_secs(1),
         has_condition: false,
         has_async: false,

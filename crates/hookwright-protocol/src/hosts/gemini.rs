@@ -41,6 +41,7 @@ pub static SPEC: HostSpec = HostSpec {
     entry: EntrySchema {
         nesting: Nesting::Grouped,
         command_keys: &["command"],
+        timeout_keys: &["timeout"],
         timeout_unit: Duration::from_millis(1),
         has_condition: false,
         has_async: false,

@@ -8,6 +8,8 @@ use crate::{Dialect, HostName, Os, posix_quote};
 const EXTENSION_PATH: &str = "${extensionPath}";
 /// Gemini takes a shell's exit 127 for a block, and exit 1 for a warning.
 const EXIT_1_IF_MISSING: &str = " || exit 1; exec ";
+/// What stands around a call so that PowerShell ends with the program's exit code, and with 1 if there is no program.
+const KEEP_EXIT_CODE: [&str; 2] = ["$LASTEXITCODE = 1; ", "; exit $LASTEXITCODE"];
 
 /// After a program's name, bash makes `.sh` of this and PowerShell nothing, so that one line serves both.
 pub const SH_SUFFIX_IN_BASH: &str = "${BASH:+.sh}";
@@ -15,11 +17,17 @@ pub const SH_SUFFIX_IN_BASH: &str = "${BASH:+.sh}";
 impl WrappedCommand {
     /// The line that starts `launcher` with this entry in whichever shell the host uses on `os`.
     pub fn to_shell_line(&self, launcher: &str, os: Os) -> String {
-        format!(
+        let line = format!(
             "{} {}",
             launcher_prefix(launcher, self.host, self.dialect == Some(Dialect::Pwsh), os),
             self.to_shell_args(os)
-        )
+        );
+        // Copilot CLI shows the reason of a hook that exits 2, and not that of one that exits 1.
+        if os == Os::Windows && self.host == Some(HostName::Copilot) {
+            KEEP_EXIT_CODE.join(&line)
+        } else {
+            line
+        }
     }
 
     /// The part of that line which follows the launcher.
@@ -77,6 +85,11 @@ pub fn parse_hookwright_command_line(line: &str) -> Option<(String, Vec<String>)
         .strip_prefix("test -x ")
         .and_then(|rest| rest.split_once(EXIT_1_IF_MISSING));
     let line = guarded.map_or(line, |(_, rest)| rest);
+    let [before, after] = KEEP_EXIT_CODE;
+    let call = line
+        .strip_prefix(before)
+        .and_then(|rest| rest.strip_suffix(after));
+    let line = call.unwrap_or(line);
     let mut words = split_literal_words(
         line.strip_prefix("& ")
             .or(line.strip_prefix(". "))

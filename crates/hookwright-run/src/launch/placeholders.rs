@@ -64,7 +64,7 @@ impl PlaceholderExpander<'_> {
             let name = placeholder.name;
             let is_pasted = all_variables()
                 .any(|variable| variable.name == name && variable.pasting == Pasting::InExecForm);
-            if is_pasted && placeholder.is_plain() {
+            if (is_pasted || self.is_pasted_raw(name)) && placeholder.is_plain() {
                 return self.variable(name);
             }
             self.unexported_value(name)
@@ -99,7 +99,7 @@ impl PlaceholderExpander<'_> {
             if !placeholder.is_plain() {
                 return None;
             }
-            if self.pasting_of(name) == Some(Pasting::Raw)
+            if self.is_pasted_raw(name)
                 && let Some(value) = self.variable(name)
             {
                 return Some(value);
@@ -187,6 +187,16 @@ impl PlaceholderExpander<'_> {
 
     fn pasting_of(&self, name: &str) -> Option<Pasting> {
         Some(self.spec()?.variable(name)?.pasting)
+    }
+
+    fn is_pasted_raw(&self, name: &str) -> bool {
+        match self.pasting_of(name) {
+            Some(Pasting::RawInPlugin) => self
+                .spec()
+                .and_then(|spec| spec.exported_name(Meaning::PluginRoot))
+                .is_some_and(|root| self.variable(root).is_some()),
+            pasting => pasting == Some(Pasting::Raw),
+        }
     }
 
     fn is_for_unix_shell(&self) -> bool {

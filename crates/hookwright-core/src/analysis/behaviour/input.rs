@@ -50,10 +50,7 @@ impl Reader<'_> {
                     .find(|(alias, _)| *alias == name);
                 alias.map_or(name, |(_, tool)| tool).to_owned()
             };
-            let is_exact = matches!(
-                host.matcher(matcher, event.matcher_subject),
-                Matcher::Names(_)
-            );
+            let is_exact = matches!(host.matcher_at(matcher, event), Matcher::Names(_));
             tools = matcher.split('|').map(real_name).collect();
             if !is_exact
                 && !tools

@@ -3,11 +3,12 @@
 //! Copilot CLI 1.0.102 runs a project's Claude Code settings, and Claude Code's plugins. It drops `args`, and prefers
 //! `bash` or `powershell` to `command`. Claude Code ignores those two.
 
-use hookwright_protocol::wrapped::WrappedCommand;
+use hookwright_protocol::keys::entry::{ARGS, COMMAND};
+use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
 use hookwright_protocol::{Dialect, Os};
 
 use super::selection::deduplicates;
-use crate::model::{Hook, Inventory, SourceKind, Wrapper};
+use crate::model::{Hook, HookCommand, Inventory, SourceKind, Wrapper};
 
 pub(super) const SHELL_KEYS: [&str; 2] = ["bash", "powershell"];
 
@@ -42,6 +43,20 @@ pub(super) fn shell_lines(wrapper: &Wrapper, os: Os) -> [String; 2] {
         entry.to_shell_line(&wrapper.launcher, os),
         format!("& '{quoted}' {}", entry.to_shell_args(os)),
     ]
+}
+
+/// What belongs in the field `key` once Copilot CLI has no repair of its own there. `None` unless Claude Code's part of
+/// the entry has the launcher in front of `original`.
+pub(in crate::hosts) fn companion_line(
+    hook: &Hook,
+    original: &OriginalCommand,
+    key: &str,
+    os: Os,
+) -> Option<String> {
+    let command = HookCommand::from_nodes(hook.entry.get(COMMAND)?, hook.entry.get(ARGS), None)?;
+    let wrapper = command.wrapper.filter(|_| command.original == *original)?;
+    let mut lines = SHELL_KEYS.into_iter().zip(shell_lines(&wrapper, os));
+    lines.find(|(own, _)| *own == key).map(|(_, line)| line)
 }
 
 /// The same for the launcher at `path` in the hook's own plugin.

@@ -239,7 +239,7 @@ fn files_of_plugin(
     found
 }
 
-pub(super) fn read_file(
+pub(in crate::hosts) fn read_file(
     reader: &mut InventoryReader<'_>,
     path: &Path,
     hook_source: HookSource,

@@ -44,6 +44,8 @@ use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
 
+pub(super) use copilot::companion_line;
+pub(super) use frontmatter::read_file as read_frontmatter;
 pub(super) use package::local_marketplace_plugins;
 pub(super) use transcript::Transcripts;
 

@@ -1,13 +1,24 @@
 //! GitHub Copilot CLI, as measured on 1.0.102.
 
+mod command;
+mod discover;
+mod dropped_args;
+mod folders;
+mod hooks_file;
 mod install;
+mod invocation;
 mod package;
+mod plugin;
 mod runtime;
+mod schema;
+mod selection;
+mod settings;
 
 use std::path::PathBuf;
 
+use hookwright_protocol::keys::layout::{AGENTS_FOLDER, HOOKS_FOLDER, SETTINGS};
 use hookwright_protocol::wrapped::WrappedCommand;
-use hookwright_protocol::{HostName, Os};
+use hookwright_protocol::{Event, HostName, Os, posix_quote};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
 
@@ -15,7 +26,7 @@ use super::package_layout::PackageLayout;
 use super::runtime::HostRuntime;
 use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
 use crate::fs::Files;
-use crate::model::{Hook, Inventory};
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
 
 pub struct Copilot;
@@ -26,13 +37,11 @@ impl Host for Copilot {
     }
 
     fn config_dir(&self, roots: &SearchRoots) -> PathBuf {
-        roots
-            .path_from_variable("COPILOT_HOME")
-            .unwrap_or_else(|| roots.home.join(".copilot"))
+        folders::config_dir(roots)
     }
 
-    fn discover(&self, roots: &SearchRoots, _: &Files) -> Inventory {
-        roots.empty_inventory(self.name(), self.config_dir(roots))
+    fn discover(&self, roots: &SearchRoots, files: &Files) -> Inventory {
+        discover::discover(roots, files)
     }
 
     fn package_layout(&self) -> &'static PackageLayout {
@@ -47,28 +56,57 @@ impl Host for Copilot {
         Some(&Self)
     }
 
-    fn matcher(&self, text: &str, _: MatcherSubject) -> Matcher {
-        Matcher::from_javascript_regex(text)
+    fn shell_tool(&self, target: &dyn Target) -> &'static str {
+        match target.os() {
+            Os::Windows => "powershell",
+            Os::Linux | Os::Macos => self.spec().tools.shell,
+        }
+    }
+
+    fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher {
+        selection::pascal_case_matcher(text, subject)
+    }
+
+    fn matcher_at(&self, text: &str, event: &Event) -> Matcher {
+        selection::matcher_at(text, event)
+    }
+
+    fn invocation(
+        &self,
+        hook: &Hook,
+        command: &HookCommand,
+        inventory: &Inventory,
+        target: &dyn Target,
+    ) -> HookInvocation {
+        invocation::invocation(hook, command, inventory, target)
     }
 
     fn reload_advice(&self, _: bool) -> &'static str {
-        "Restart Copilot."
+        "In a Copilot CLI session that is already open, type /clear, or restart it."
     }
 
-    fn watched_paths(&self, _: &SearchRoots, _: &Inventory) -> Vec<PathBuf> {
-        Vec::new()
+    fn watched_paths(&self, _: &SearchRoots, inventory: &Inventory) -> Vec<PathBuf> {
+        let names = [HOOKS_FOLDER, SETTINGS, AGENTS_FOLDER, folders::RECORD];
+        names.map(|name| inventory.config_dir.join(name)).into()
     }
 }
 
 impl HostWriter for Copilot {
+    fn how_to_disable(&self, hook: &Hook) -> String {
+        match hook.plugin() {
+            Some(plugin) => format!("To switch its whole plugin off, run: copilot plugin disable {}", posix_quote(&plugin.id)),
+            None => "`\"disableAllHooks\": true` in .github/copilot/settings.local.json switches all of Copilot CLI's hooks off here.".into(),
+        }
+    }
+
     fn rewrite_command(
         &self,
-        _: &Hook,
-        _: &CommandForm,
+        hook: &Hook,
+        form: &CommandForm,
         _: &Inventory,
-        _: &dyn Target,
+        target: &dyn Target,
     ) -> Vec<TextEdit> {
-        Vec::new()
+        command::rewrite(hook, form, target.os())
     }
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
@@ -83,9 +121,5 @@ impl HostWriter for Copilot {
         _: bool,
     ) -> Vec<(&'static str, Value)> {
         Vec::new()
-    }
-
-    fn how_to_disable(&self, _: &Hook) -> String {
-        "Take it out of its file.".into()
     }
 }

@@ -42,7 +42,7 @@ impl InventoryReader<'_> {
             let hooks_before = self.inventory.hooks.len();
             self.read_event(source, &events, member);
             let faults = &mut self.inventory.faults[faults_before..];
-            let loses_file = self.schema.invalid_entry_rejects_file(&member.key);
+            let loses_file = self.schema.fault_rejects_file(source, member);
             for fault in faults {
                 fault.event = Some(member.key.clone());
                 if fault.kind == Kind::InvalidEntry {
@@ -157,7 +157,14 @@ impl InventoryReader<'_> {
         message: String,
         edits: Vec<TextEdit>,
     ) {
-        let advice = r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#;
+        let advice = match self.inventory.host.spec().entry.nesting {
+            Nesting::Grouped => {
+                r#"The shape is {"hooks": {"EVENT": [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}."#
+            }
+            Nesting::Flat => {
+                r#"The shape is {"version": 1, "hooks": {"EVENT": [{"matcher": "...", "command": "..."}]}}."#
+            }
+        };
         // The edits are spelt as JSON.
         let edits = if source.document.syntax == Syntax::Json {
             edits
@@ -264,7 +271,7 @@ impl InventoryReader<'_> {
             .filter(|group| event.node.is_array() || group.is_object())
         {
             if self.inventory.host.spec().entry.nesting == Nesting::Flat {
-                self.read_handler(source, events, &event.key, group.get(entry::MATCHER), group);
+                self.read_flat_entry(source, events, &event.key, group);
                 continue;
             }
             let first = self.inventory.hooks.len();
@@ -285,6 +292,25 @@ impl InventoryReader<'_> {
                 );
             }
             self.set_load_state(first, LoadState::Rejected, |_| !is_valid);
+        }
+    }
+
+    fn read_flat_entry(
+        &mut self,
+        source: &Rc<HookFile>,
+        events: &Rc<Node>,
+        event: &str,
+        item: &Node,
+    ) {
+        let matcher = item.get(entry::MATCHER);
+        let group = item.get(entry::HOOKS).filter(|hooks| hooks.is_array());
+        let Some(handlers) = group.filter(|_| self.schema.accepts_groups_among_handlers()) else {
+            return self.read_handler(source, events, event, matcher, item);
+        };
+        let of_group = matcher.filter(|matcher| matcher.as_str().is_some());
+        for handler in handlers.items() {
+            let matcher = handler.get(entry::MATCHER).or(of_group);
+            self.read_handler(source, events, event, matcher, handler);
         }
     }
 
@@ -373,9 +399,6 @@ impl InventoryReader<'_> {
                 Vec::new(),
             );
         }
-        let faults = self.schema.check_handler(source, handler);
-        let is_valid = faults.iter().all(|fault| fault.kind != Kind::InvalidEntry);
-        self.inventory.faults.extend(faults);
         let declaration = Declaration {
             file: source.clone(),
             event: event.into(),
@@ -383,6 +406,9 @@ impl InventoryReader<'_> {
             matcher: matcher.cloned(),
             entry: handler.clone(),
         };
+        let faults = self.schema.check_declaration(&declaration);
+        let is_valid = faults.iter().all(|fault| fault.kind != Kind::InvalidEntry);
+        self.inventory.faults.extend(faults);
         let host = self.inventory.host;
         let mut hook = Hook {
             id: String::new(),

@@ -6,12 +6,13 @@ mod limits;
 use std::path::Path;
 use std::rc::Rc;
 
-use hookwright_syntax::document::{Document, Location, Node, Syntax};
+use hookwright_syntax::document::{Document, Location, Member, Node, Syntax};
 use hookwright_syntax::encoding::Encoding;
 
 use crate::fs::{Files, ReadError};
 use crate::model::{
-    ConfigFault, ConfigFaultKind as Kind, HookCommand, HookFile, HookSource, Inventory, Owner,
+    ConfigFault, ConfigFaultKind as Kind, Declaration, HookCommand, HookFile, HookSource,
+    Inventory, Owner,
 };
 
 pub(super) use events::enclosing_edits;
@@ -23,10 +24,25 @@ pub(super) trait Schema {
     /// What is wrong with a handler. An `InvalidEntry` among it rejects the hook.
     fn check_handler(&self, source: &Rc<HookFile>, handler: &Node) -> Vec<ConfigFault>;
 
+    /// The same, for a host on which that depends on the event or the matcher.
+    fn check_declaration(&self, declaration: &Declaration) -> Vec<ConfigFault> {
+        self.check_handler(&declaration.file, &declaration.entry)
+    }
+
     fn parse_command(&self, handler: &Node) -> Option<HookCommand>;
 
     /// Whether an invalid entry under this event makes the host reject the whole file.
     fn invalid_entry_rejects_file(&self, event: &str) -> bool;
+
+    /// The same, for a host on which that depends on the kind of file, or on whether the event holds a list.
+    fn fault_rejects_file(&self, _source: &HookFile, event: &Member) -> bool {
+        self.invalid_entry_rejects_file(&event.key)
+    }
+
+    /// Whether a host with flat lists also takes a group there, whose matcher serves the handlers that have none.
+    fn accepts_groups_among_handlers(&self) -> bool {
+        false
+    }
 
     fn group_strictness(&self) -> GroupStrictness {
         GroupStrictness::Strict
@@ -56,6 +72,7 @@ pub(super) enum AcceptedEncoding {
     PlainUtf8,
     PlainUtf8WithComments,
     Utf8WithOptionalBom,
+    Utf8WithOptionalBomAndComments,
     Utf8OrUtf16,
 }
 
@@ -125,9 +142,9 @@ impl InventoryReader<'_> {
         });
         let is_understood = match document.encoding {
             Encoding::Utf8 => true,
-            Encoding::Utf8Bom => matches!(
+            Encoding::Utf8Bom => !matches!(
                 accepted,
-                AcceptedEncoding::Utf8WithOptionalBom | AcceptedEncoding::Utf8OrUtf16
+                AcceptedEncoding::PlainUtf8 | AcceptedEncoding::PlainUtf8WithComments
             ),
             Encoding::Utf16 { big_endian, bom } => {
                 accepted == AcceptedEncoding::Utf8OrUtf16 && bom && !big_endian
@@ -187,7 +204,12 @@ impl InventoryReader<'_> {
         if let Some(cause) = limits::check_file(&self.inventory, hook_source, &document) {
             return Err(ReadError::PastLimit(cause));
         }
-        if accepted == AcceptedEncoding::PlainUtf8WithComments && document.syntax_error.is_some() {
+        let allows_comments = matches!(
+            accepted,
+            AcceptedEncoding::PlainUtf8WithComments
+                | AcceptedEncoding::Utf8WithOptionalBomAndComments
+        );
+        if allows_comments && document.syntax_error.is_some() {
             return self.files.document_allowing_comments(path);
         }
         Ok(document)

@@ -153,7 +153,9 @@ pub(super) fn is_pasted_into(spec: &HostSpec, command: &str) -> bool {
         .iter()
         .any(|variable| match variable.pasting {
             Pasting::Never | Pasting::InExecForm => false,
-            Pasting::Raw => command.contains(&format!("${{{}}}", variable.name)),
+            Pasting::Raw | Pasting::RawInPlugin => {
+                command.contains(&format!("${{{}}}", variable.name))
+            }
             // Such a host also expands the variables of its own environment.
             Pasting::Quoted | Pasting::AtLoad => VARIABLE.is_match(command),
         })

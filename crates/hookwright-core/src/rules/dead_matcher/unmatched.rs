@@ -89,7 +89,7 @@ fn check_matcher(
             format!("The matcher `{text}` {why}."),
         )
     };
-    let matcher = context.host.matcher(text, subject);
+    let matcher = context.host.matcher_at(text, hook.known_event()?);
     let names = match (&matcher, subject) {
         (Matcher::Invalid(cause), _) => {
             let finding = finding(&format!(

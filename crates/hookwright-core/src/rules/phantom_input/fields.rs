@@ -177,12 +177,12 @@ fn meant_path(host: &dyn Host, event: &Event, matcher: &str, path: &str) -> Opti
     let fields = samples.event_fields(event);
     let matched = samples
         .tools()
-        .filter(|tool| host.matcher(matcher, event.matcher_subject).matches(tool));
+        .filter(|tool| host.matcher_at(matcher, event).matches(tool));
     let has_few_tools = matched.count() <= 3;
     let in_tool_input = |name: &str| {
         let tools = samples
             .tools()
-            .filter(|tool| host.matcher(matcher, event.matcher_subject).matches(tool));
+            .filter(|tool| host.matcher_at(matcher, event).matches(tool));
         let inputs: Vec<_> = tools
             .filter_map(|tool| samples.tool_input_fields(tool))
             .flatten()

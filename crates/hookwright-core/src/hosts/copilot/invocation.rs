@@ -1,0 +1,43 @@
+//! What Copilot CLI does otherwise than its `HostSpec` alone would say, when it starts a hook.
+
+use std::path::PathBuf;
+
+use hookwright_protocol::Dialect;
+
+use crate::hosts::PluginFolders;
+use crate::hosts::package_layout::join_normalized;
+use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
+use crate::target::Target;
+
+pub(super) fn invocation(
+    hook: &Hook,
+    command: &HookCommand,
+    inventory: &Inventory,
+    target: &dyn Target,
+) -> HookInvocation {
+    let folders = PluginFolders::of(hook);
+    let usual = crate::hosts::invocation::invocation(hook, command, folders, inventory, target);
+    let dialect = command.shell.unwrap_or(usual.dialect);
+    HookInvocation {
+        dialect,
+        loses_exit_2: dialect == Dialect::Pwsh,
+        substitutes_roots: hook.plugin().is_some(),
+        working_dir: working_dir(hook, inventory, &usual.roots),
+        ..usual
+    }
+}
+
+/// `cwd` starts from the project, even in a plugin. Without it, a plugin's hook runs in the plugin's folder.
+fn working_dir(hook: &Hook, inventory: &Inventory, roots: &[(&str, String)]) -> PathBuf {
+    match (hook.entry.get_str("cwd"), hook.plugin()) {
+        (None, None) => inventory.project.clone(),
+        (None, Some(plugin)) => plugin.root.clone(),
+        (Some(folder), None) => join_normalized(&inventory.project, folder),
+        (Some(folder), Some(_)) => {
+            let folder = roots.iter().fold(folder.to_owned(), |text, (name, root)| {
+                text.replace(&format!("${{{name}}}"), root)
+            });
+            join_normalized(&inventory.project, &folder)
+        }
+    }
+}
