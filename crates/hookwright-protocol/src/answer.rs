@@ -6,9 +6,17 @@ use crate::event::{EventKind, RefusalForm};
 use crate::hosts::{HostName, event_of_any_host};
 use crate::keys::answer::{CONTINUE, DECISION, SPECIFIC_OUTPUT, SYSTEM_MESSAGE};
 
+/// For a refusal that gives no reason, which Codex would take for a failure.
+pub const DEFAULT_REASON: &str = "Blocked by a hook.";
+
 /// Shows a message to the user, and decides nothing.
 pub fn notice(message: &str) -> Value {
     json!({SYSTEM_MESSAGE: message})
+}
+
+/// The same for a host whose [`crate::NoticeForm`] is a line of progress.
+pub fn progress(message: &str) -> Value {
+    json!({"type": "progress", "message": message})
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt. `None` is to print nothing.

@@ -3,7 +3,6 @@
 #![forbid(unsafe_code)]
 
 pub mod answer;
-mod compatible_host;
 mod dialect;
 mod event;
 mod hosts;
@@ -17,12 +16,12 @@ mod quote;
 mod runtime;
 mod shell;
 mod spec;
+pub mod translate;
 pub mod unnamed_answer;
 mod variable;
 mod version;
 pub mod wrapped;
 
-pub use compatible_host::CompatibleHost;
 pub use dialect::{Dialect, UnknownDialect};
 pub use event::{Event, EventKind, MatcherSubject, RefusalForm};
 pub use hosts::{
@@ -35,7 +34,8 @@ pub use quote::{posix_quote, quote, quote_pasted_value};
 pub use runtime::Runtime;
 pub use shell::{ShellContext, ShellSpec, UnixShell, WindowsShell, login_shell_name};
 pub use spec::{
-    EntrySchema, FolderSpec, HostSpec, Nesting, PowerShellTool, ToolSpec, WorkingDirPolicy,
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, PowerShellTool, ToolSpec,
+    WorkingDirPolicy,
 };
 pub use variable::{Meaning, Pasting, Variable};
 pub use version::{InvalidRange, Version, VersionRange};

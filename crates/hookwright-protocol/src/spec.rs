@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind, RefusalForm};
+use crate::payload::PayloadFields;
 use crate::shell::ShellSpec;
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -28,8 +29,33 @@ pub struct HostSpec {
     pub folders: FolderSpec,
     /// A form of refusal that it takes at every event.
     pub refusal_form: Option<RefusalForm>,
+    pub notice_form: NoticeForm,
+    /// The exit code that shows stderr and blocks nothing, away from a tool call.
+    pub warning_exit_code: u8,
+    pub payloads: PayloadSpec,
     /// Whether a hook that cannot start, and says so, blocks the action like one that refuses it.
     pub blocks_on_start_failure: bool,
+}
+
+/// How a hook shows the user a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NoticeForm {
+    /// `systemMessage` in its answer.
+    SystemMessage,
+    /// A line `{"type": "progress"}` before its answer.
+    ProgressLine,
+    /// No answer shows one.
+    None,
+}
+
+/// How the launcher recognises the host's payloads, for an entry that several hosts read.
+#[derive(Debug)]
+pub struct PayloadSpec {
+    /// Given a payload and a test for a variable. The payload should count for more, since a host inherits another's
+    /// variables when it is started from that one's terminal. Hosts are asked from the last in the list to the first.
+    pub is_own: fn(&PayloadFields, &dyn Fn(&str) -> bool) -> bool,
+    /// For a payload that does not name its event: the first of these keys that it has gives the event.
+    pub events_by_key: &'static [(&'static str, &'static str)],
 }
 
 #[derive(Debug)]

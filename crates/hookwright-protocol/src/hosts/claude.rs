@@ -5,7 +5,8 @@ use std::time::Duration;
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
 use crate::spec::{
-    EntrySchema, FolderSpec, HostSpec, Nesting, PowerShellTool, ToolSpec, WorkingDirPolicy,
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, PowerShellTool, ToolSpec,
+    WorkingDirPolicy,
 };
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -73,6 +74,12 @@ pub static SPEC: HostSpec = HostSpec {
         worktrees: Some(".claude/worktrees"),
     },
     refusal_form: None,
+    notice_form: NoticeForm::SystemMessage,
+    warning_exit_code: 1,
+    payloads: PayloadSpec {
+        is_own: |_, _| true,
+        events_by_key: &[],
+    },
     blocks_on_start_failure: false,
 };
 

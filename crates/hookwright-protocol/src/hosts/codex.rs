@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
-use crate::spec::{EntrySchema, FolderSpec, HostSpec, Nesting, ToolSpec, WorkingDirPolicy};
+use crate::spec::{
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+};
 use crate::variable::{Meaning, Pasting, Variable};
 
 pub static SPEC: HostSpec = HostSpec {
@@ -56,6 +58,12 @@ pub static SPEC: HostSpec = HostSpec {
         worktrees: None,
     },
     refusal_form: None,
+    notice_form: NoticeForm::SystemMessage,
+    warning_exit_code: 1,
+    payloads: PayloadSpec {
+        is_own: |fields, _| fields.has_key("turn_id") && !fields.has_key("prompt_id"),
+        events_by_key: &[],
+    },
     blocks_on_start_failure: false,
 };
 

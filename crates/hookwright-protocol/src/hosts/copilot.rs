@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
+use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
-use crate::spec::{EntrySchema, FolderSpec, HostSpec, Nesting, ToolSpec, WorkingDirPolicy};
+use crate::spec::{
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+};
 use crate::variable::{Meaning, Pasting, Variable};
 
 pub static SPEC: HostSpec = HostSpec {
@@ -78,6 +81,12 @@ pub static SPEC: HostSpec = HostSpec {
         worktrees: None,
     },
     refusal_form: None,
+    notice_form: NoticeForm::ProgressLine,
+    warning_exit_code: 2,
+    payloads: PayloadSpec {
+        is_own: is_own_payload,
+        events_by_key: EVENTS_BY_KEY,
+    },
     blocks_on_start_failure: false,
 };
 
@@ -119,3 +128,41 @@ const EVENTS: &[Event] = &[
 const TOOLS: &[&str] = &[
     "bash", "powershell", "create", "edit", "apply_patch", "view", "grep", "glob", "task", "web_fetch",
 ];
+
+/// Most payloads in camelCase do not name their event.
+const EVENTS_BY_KEY: &[(&str, &str)] = &[
+    ("toolResult", "postToolUse"),
+    ("errorContext", "errorOccurred"),
+    ("error", "postToolUseFailure"),
+    ("toolArgs", "preToolUse"),
+    ("serverName", "preMcpToolCall"),
+    ("response", "subagentStop"),
+    ("stopReason", "agentStop"),
+    ("agentName", "subagentStart"),
+    ("transformedPrompt", "userPromptTransformed"),
+    ("prompt", "userPromptSubmitted"),
+    ("trigger", "preCompact"),
+    ("source", "sessionStart"),
+    ("reason", "sessionEnd"),
+];
+
+/// Claude Code and Codex always name the transcript, and never give the time. Gemini CLI does both.
+fn is_own_payload(fields: &PayloadFields, is_set: &dyn Fn(&str) -> bool) -> bool {
+    if fields.has_key("sessionId") {
+        return true;
+    }
+    let is_own_event = fields
+        .event
+        .as_deref()
+        .is_none_or(|event| SPEC.event(event).is_some());
+    match (
+        fields.has_key("transcript_path"),
+        fields.has_key("timestamp"),
+    ) {
+        _ if !is_own_event => false,
+        (false, true) => fields.event.is_some() || is_set("COPILOT_CLI"),
+        (true, true) => fields.has_key("stop_reason") || fields.has_key("custom_instructions"),
+        (false, false) => is_set("COPILOT_CLI"),
+        (true, false) => false,
+    }
+}

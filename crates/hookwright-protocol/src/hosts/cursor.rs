@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
+use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
-use crate::spec::{EntrySchema, FolderSpec, HostSpec, Nesting, ToolSpec, WorkingDirPolicy};
+use crate::spec::{
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+};
 use crate::variable::{Meaning, Pasting, Variable};
 
 pub static SPEC: HostSpec = HostSpec {
@@ -52,6 +55,12 @@ pub static SPEC: HostSpec = HostSpec {
         worktrees: None,
     },
     refusal_form: None,
+    notice_form: NoticeForm::None,
+    warning_exit_code: 1,
+    payloads: PayloadSpec {
+        is_own: is_own_payload,
+        events_by_key: &[],
+    },
     blocks_on_start_failure: false,
 };
 
@@ -79,3 +88,10 @@ const EVENTS: &[Event] = &[
     Event::new("afterTabFileEdit", Kind::AfterTool, Subject::AnyName),
     Event::new("workspaceOpen", Kind::Other, Subject::None),
 ];
+
+fn is_own_payload(fields: &PayloadFields, is_set: &dyn Fn(&str) -> bool) -> bool {
+    let is_of_another_host = ["sessionId", "timestamp", "transcript_path"]
+        .iter()
+        .any(|key| fields.has_key(key));
+    fields.has_key("cursor_version") || (is_set("CURSOR_VERSION") && !is_of_another_host)
+}

@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
+use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
-use crate::spec::{EntrySchema, FolderSpec, HostSpec, Nesting, ToolSpec, WorkingDirPolicy};
+use crate::spec::{
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+};
 use crate::variable::{Meaning, Pasting, Variable};
 
 pub static SPEC: HostSpec = HostSpec {
@@ -57,6 +60,12 @@ pub static SPEC: HostSpec = HostSpec {
         worktrees: None,
     },
     refusal_form: Some(Form::Deny),
+    notice_form: NoticeForm::SystemMessage,
+    warning_exit_code: 1,
+    payloads: PayloadSpec {
+        is_own: is_own_payload,
+        events_by_key: &[],
+    },
     blocks_on_start_failure: true,
 };
 
@@ -82,3 +91,12 @@ const TOOLS: &[&str] = &[
     "complete_task", "enter_plan_mode", "exit_plan_mode", "get_internal_docs", "list_mcp_resources",
     "read_mcp_resource", "update_topic",
 ];
+
+/// Claude Code and Codex never give the time.
+fn is_own_payload(fields: &PayloadFields, _: &dyn Fn(&str) -> bool) -> bool {
+    let is_own_event = fields
+        .event
+        .as_deref()
+        .is_some_and(|event| SPEC.event(event).is_some());
+    is_own_event && fields.has_key("timestamp")
+}

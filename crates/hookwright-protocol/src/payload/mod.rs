@@ -13,6 +13,7 @@ use crate::{EventKind, HostName, Meaning, answer, event_kind};
 pub use scanner::{BOM, PayloadFields, PayloadScanner};
 pub use slashes::with_forward_slashes;
 pub use tools::ToolEffect;
+pub(crate) use tools::gemini_path_variants;
 
 #[derive(Debug)]
 pub struct HookPayload {
@@ -42,9 +43,7 @@ pub enum FinalMessage<'a> {
 impl HookPayload {
     /// Without `host`, the payload's own keys tell who sent it.
     pub fn parse(text: &str, host: Option<HostName>) -> Result<HookPayload, PayloadError> {
-        let fields: Value = serde_json::from_str(text)
-            .or_else(|_| serde_json::from_str(&without_surrogates(text)))
-            .map_err(PayloadError::NotJson)?;
+        let fields: Value = parse_json(text).map_err(PayloadError::NotJson)?;
         if !fields.is_object() {
             return Err(PayloadError::NotAnObject);
         }
@@ -176,6 +175,10 @@ impl HookPayload {
     pub fn deny_answer(&self, reason: &str) -> Value {
         answer::deny_tool(self.host, reason)
     }
+}
+
+pub(crate) fn parse_json(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_surrogates(text)))
 }
 
 /// JavaScript writes half of a surrogate pair as an escape, which serde_json refuses. Whole pairs it writes as

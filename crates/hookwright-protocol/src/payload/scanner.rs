@@ -1,40 +1,44 @@
 //! Finds the end of a JSON payload as it streams past, and picks the event and the session out of it.
 
+use crate::{EventKind, HostName, event_kind};
+
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
 /// Longer strings are not the ones looked for.
 const MAX_FIELD_LENGTH: usize = 200;
+/// More than any host's payload has at its top.
+const MAX_KEYS: usize = 64;
 
 /// What the launcher needs to know of a payload.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct PayloadFields {
     pub event: Option<String>,
     pub session: Option<String>,
-    /// Those of [`HOST_MARKER_KEYS`] that it has at its top.
-    marker_keys: Vec<&'static str>,
+    /// The keys at its top.
+    keys: Vec<Vec<u8>>,
 }
 
-/// The keys by which one host's payloads differ from another's.
-const HOST_MARKER_KEYS: [&str; 4] = [
-    "cursor_version",
-    "sessionId",
-    "timestamp",
-    "transcript_path",
-];
-
 impl PayloadFields {
-    /// Copilot CLI and Cursor may spell an event with a small first letter.
-    pub(crate) fn is_event(&self, name: &str) -> bool {
-        self.event
-            .as_deref()
-            .is_some_and(|event| event.eq_ignore_ascii_case(name))
+    /// The host that sent it. `is_set` tells whether the hook has a variable.
+    pub fn sender(&self, is_set: &dyn Fn(&str) -> bool) -> HostName {
+        let mut hosts = HostName::ALL.into_iter().rev();
+        let found = hosts.find(|host| (host.spec().payloads.is_own)(self, is_set));
+        found.unwrap_or_default()
     }
 
-    pub fn is_permission_request(&self) -> bool {
-        self.is_event("PermissionRequest")
+    pub fn event_kind(&self) -> EventKind {
+        self.event.as_deref().map_or(EventKind::Other, event_kind)
     }
 
-    pub(crate) fn has_marker_key(&self, key: &str) -> bool {
-        self.marker_keys.contains(&key)
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.keys.iter().any(|own| own == key.as_bytes())
+    }
+
+    fn infer_event(&mut self) {
+        if self.event.is_none() {
+            let mut pairs = self.sender(&|_| false).spec().payloads.events_by_key.iter();
+            let found = pairs.find(|(key, _)| self.has_key(key));
+            self.event = found.map(|(_, event)| (*event).to_owned());
+        }
     }
 }
 
@@ -101,6 +105,7 @@ impl PayloadScanner {
             _ => return ScanState::NotJson,
         }
         if self.depth == 0 {
+            self.fields.infer_event();
             ScanState::After
         } else {
             ScanState::Inside
@@ -108,14 +113,8 @@ impl PayloadScanner {
     }
 
     fn end_key(&mut self) {
-        let marker = HOST_MARKER_KEYS
-            .into_iter()
-            .find(|key| key.as_bytes() == self.string);
-        if let Some(key) = marker
-            && self.depth == 1
-            && !self.fields.has_marker_key(key)
-        {
-            self.fields.marker_keys.push(key);
+        if self.depth == 1 && self.fields.keys.len() < MAX_KEYS {
+            self.fields.keys.push(self.string.clone());
         }
         self.key = Some(std::mem::take(&mut self.string));
     }
@@ -169,7 +168,9 @@ mod tests {
             PayloadFields {
                 event: Some("Stop".into()),
                 session: Some("s".into()),
-                marker_keys: Vec::new()
+                keys: ["a", "session_id", "hook_event_name", "b"]
+                    .map(Vec::from)
+                    .into()
             }
         );
         assert!(scanner.scan(b"\r\n") && !scanner.scan(b"{}"));

@@ -89,7 +89,7 @@ fn strings_at_keys(input: &Value, keys: &[&str]) -> Vec<String> {
 }
 
 /// Gemini CLI 0.72.0 may drop a leading `@` and NULs, and decodes `%2E`, after the hook has seen the path.
-fn gemini_path_variants(path: &str) -> Vec<String> {
+pub(crate) fn gemini_path_variants(path: &str) -> Vec<String> {
     let path = path.replace('\0', "");
     let unmarked = path
         .strip_prefix('@')

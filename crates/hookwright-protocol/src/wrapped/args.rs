@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::error::ArgumentError;
 use super::escape::{escape_with_extra, unescape};
 use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, WrappedCommand};
+use crate::translate::WRITTEN_FOR;
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
 const SWITCHES: [&str; 8] = [
@@ -226,7 +227,10 @@ impl ParsedRunArgs {
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),
             ("-e", Some(text)) => self.command = Some(OriginalCommand::ShellForm(unescaped(text)?)),
             ("--host", Some(name)) => self.host = Some(name.parse()?),
-            ("--written-for", Some(name)) => options.written_for = Some(name.parse()?),
+            ("--written-for", Some(name)) if name == WRITTEN_FOR.as_str() => {
+                options.written_for = Some(WRITTEN_FOR)
+            }
+            ("--written-for", Some(other)) => return Err(ArgumentError::WrittenFor(other.into())),
             ("--only", Some(names)) => {
                 let names = unescaped(names)?;
                 options

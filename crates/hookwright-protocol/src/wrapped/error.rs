@@ -16,6 +16,8 @@ pub enum ArgumentError {
     MissingValue(String),
     #[error("--on-failure takes pass or block, not `{0}`")]
     OnFailure(String),
+    #[error("only hooks for `claude` can be translated, not those for `{0}`")]
+    WrittenFor(String),
     #[error("--supply takes python3 and jq, not `{0}`")]
     Supply(String),
     #[error("--python-package takes a name of letters, digits and `_`, not `{0}`")]

@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use hookwright_protocol::payload::PayloadFields;
 use hookwright_protocol::wrapped::OnFailure;
-use hookwright_protocol::{CompatibleHost, EventKind, Meaning, answer, event_kind, exported_names};
+use hookwright_protocol::{EventKind, HostName, Meaning, NoticeForm, answer, exported_names};
 use serde_json::Value;
 
 use super::debug_log;
 use super::hook::PreparedHook;
 use crate::process::ProcessSpec;
-use crate::runtime::{Environment, sanitize_line};
+use crate::runtime::sanitize_line;
 use crate::state::{FailureKind, FailureRecord, StateDir};
 
 /// Why a hook gave no verdict.
@@ -60,17 +60,14 @@ pub(super) fn report_failure(
         && fields.event.is_none()
         && hook.host.is_some()
         && hook.options.on_failure == OnFailure::Pass
-        && compatible_host(fields, &hook.environment).is_none()
+        && hook.running_host(fields) == HostName::default()
     {
         let line = sanitize_line(&format!("hookwright: the status line {}.", failure.reason));
         write_streams(format!("{line}\n").as_bytes(), b"");
         return ExitCode::SUCCESS;
     }
     // A block there makes the model go on, so a hook that always fails would never let it stop.
-    let ends_turn = fields
-        .event
-        .as_deref()
-        .is_some_and(|event| event_kind(event) == EventKind::Stop);
+    let ends_turn = fields.event_kind() == EventKind::Stop;
     if hook.options.on_failure == OnFailure::Pass
         || ends_turn
         || failure.kind == FailureKind::BadArguments
@@ -81,8 +78,10 @@ pub(super) fn report_failure(
         "{} It is set to block when it fails.\n",
         failure_message(hook, failure)
     );
-    // Claude Code 2.1.358 ignores exit 2 at this event.
-    let needs_json = hook.options.block_as_json || fields.is_permission_request();
+    // Claude Code 2.1.358 ignores exit 2 at a request for permission, and Copilot CLI 1.0.102 at a prompt.
+    let needs_json = hook.options.block_as_json
+        || hook.options.written_for.is_some()
+        || fields.event_kind() == EventKind::Permission;
     if needs_json && let Some(blocked) = block_in_json(hook, &reason, fields) {
         return blocked;
     }
@@ -93,7 +92,9 @@ pub(super) fn report_failure(
 pub(super) fn record_failure(hook: &PreparedHook, failure: &LaunchFailure, fields: &PayloadFields) {
     debug_log(&hook.environment, || format!("the hook {}", failure.reason));
     let record = FailureRecord {
-        host: hook.host.map(|host| host.as_str().to_owned()),
+        host: hook
+            .host
+            .map(|_| hook.running_host(fields).as_str().to_owned()),
         event: fields.event.clone(),
         ..FailureRecord::new(
             failure.kind,
@@ -145,10 +146,9 @@ pub(super) fn print_neutral(
     notice: Option<String>,
 ) -> ExitCode {
     if let Some(notice) = &notice
-        && let Some(host) = compatible_host(fields, &hook.environment)
-        && let Some(shown) = host.notice(notice)
+        && hook.running_host(fields).spec().notice_form == NoticeForm::ProgressLine
     {
-        return print_json(&shown);
+        return print_json(&answer::progress(notice));
     }
     match answer::neutral(fields.event.as_deref(), notice.as_deref()) {
         Some(neutral) => print_json(&neutral),
@@ -162,26 +162,13 @@ pub(super) fn block_in_json(
     reason: &str,
     fields: &PayloadFields,
 ) -> Option<ExitCode> {
-    // Codex refuses a block that has no reason.
     let reason = match reason.trim() {
-        "" => "Blocked by a hook.",
+        "" => answer::DEFAULT_REASON,
         reason => reason,
     };
-    if let Some(host) = compatible_host(fields, &hook.environment)
-        && !host.understands_usual_refusals()
-        && let Some(refusal) = host.tool_refusal(fields, reason)
-    {
-        return Some(print_json(&refusal));
-    }
-    let refusal = answer::refusal(hook.host, fields.event.as_deref(), reason)?;
+    let host = hook.running_host(fields);
+    let refusal = answer::refusal(Some(host), fields.event.as_deref(), reason)?;
     Some(print_json(&refusal))
-}
-
-pub(super) fn compatible_host(
-    fields: &PayloadFields,
-    environment: &Environment,
-) -> Option<CompatibleHost> {
-    CompatibleHost::detect(fields, |name| environment.var(name).is_some())
 }
 
 pub(super) fn print_json(answer: &Value) -> ExitCode {

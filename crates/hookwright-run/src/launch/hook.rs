@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 
+use hookwright_protocol::payload::PayloadFields;
 use hookwright_protocol::wrapped::{
     ArgumentError, LauncherOptions, OriginalCommand, ParsedRunArgs, UNNAMED_EXTENSION,
 };
 use hookwright_protocol::{Dialect, HostName, Meaning, Os, exported_names};
 
 use super::placeholders::{DeclaredIn, PlaceholderExpander};
-use super::roots::prepare_roots;
+use super::roots::{prepare_roots, set_plugin_folders};
 use crate::runtime::Environment;
 
 /// How much of a command goes into a notice or a record.
@@ -36,11 +37,12 @@ pub(super) struct PreparedHook {
 }
 
 impl PreparedHook {
-    pub(super) fn from_args(args: &[OsString], mut environment: Environment) -> PreparedHook {
-        let texts: Vec<_> = args
-            .iter()
-            .map(|arg| arg.to_string_lossy().into_owned())
-            .collect();
+    /// `parsed` is what [`parse_args`] makes of `args`.
+    pub(super) fn new(
+        args: &[OsString],
+        parsed: ParsedRunArgs,
+        mut environment: Environment,
+    ) -> PreparedHook {
         let ParsedRunArgs {
             host,
             dialect,
@@ -49,11 +51,11 @@ impl PreparedHook {
             escaped,
             extension_path,
             errors,
-        } = ParsedRunArgs::parse(&texts);
+        } = parsed;
         let full_text = match &original_command {
             Some(OriginalCommand::ShellForm(text)) => text.clone(),
             Some(OriginalCommand::ExecForm(words)) => words.join(" "),
-            None => texts.join(" "),
+            None => args.join(" ".as_ref()).to_string_lossy().into_owned(),
         };
         let label = full_text
             .chars()
@@ -61,8 +63,18 @@ impl PreparedHook {
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
         let is_shell_form = matches!(original_command, Some(OriginalCommand::ShellForm(_)));
+        let written_for = options.written_for.or(host);
         let shell = is_shell_form
-            .then(|| dialect.unwrap_or_else(|| default_dialect(host, environment.os())));
+            .then(|| dialect.unwrap_or_else(|| default_dialect(written_for, environment.os())));
+        let extension = extension_path
+            .clone()
+            .filter(|path| path != UNNAMED_EXTENSION);
+        set_plugin_folders(
+            &mut environment,
+            written_for,
+            &options,
+            extension.as_deref(),
+        );
         prepare_roots(&mut environment, &full_text, shell);
         let declared_in = match extension_path.as_deref() {
             None => DeclaredIn::Settings,
@@ -70,7 +82,7 @@ impl PreparedHook {
             folder => DeclaredIn::Plugin(folder),
         };
         let expander = PlaceholderExpander {
-            host,
+            host: written_for,
             shell,
             declared_in,
             environment: &environment,
@@ -99,7 +111,6 @@ impl PreparedHook {
             .collect();
         let exported =
             exported_names(Meaning::PluginRoot).find_map(|name| environment.var_str(name));
-        let extension = extension_path.filter(|path| path != UNNAMED_EXTENSION);
         let plugin_root = extension.or(exported.map(str::to_owned));
         PreparedHook {
             host,
@@ -112,6 +123,10 @@ impl PreparedHook {
             plugin_root,
             environment,
         }
+    }
+
+    pub(super) fn running_host(&self, fields: &PayloadFields) -> HostName {
+        running_host(self.host, fields, &self.environment)
     }
 
     pub(super) fn is_for_unix_shell(&self) -> bool {
@@ -138,6 +153,23 @@ impl PreparedHook {
             || add_event_name
             || self.gets_forward_slashes()
             || !self.argument_errors.is_empty()
+    }
+}
+
+pub(super) fn parse_args(args: &[OsString]) -> ParsedRunArgs {
+    let texts = args.iter().map(|arg| arg.to_string_lossy().into_owned());
+    ParsedRunArgs::parse(&texts.collect::<Vec<_>>())
+}
+
+/// The host that an entry names, unless that is the one whose files other hosts read too.
+pub(super) fn running_host(
+    named: Option<HostName>,
+    fields: &PayloadFields,
+    environment: &Environment,
+) -> HostName {
+    match named {
+        Some(host) if host != HostName::default() => host,
+        _ => fields.sender(&|name| environment.var(name).is_some()),
     }
 }
 

@@ -23,17 +23,21 @@ mod shims;
 mod simple;
 mod slashes;
 mod tmp;
+mod translate;
 
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+use hookwright_protocol::payload::PayloadFields;
+
 use self::answer::LaunchFailure;
 use self::debug::debug_log;
 use self::exec::exec_hook;
-use self::hook::PreparedHook;
+use self::hook::{PreparedHook, parse_args};
 use self::payload::PendingPayload;
 use self::plan::{BinaryKind, Planner};
+use self::translate::TranslatedEvent;
 use crate::runtime::{Environment, RuntimeFinder};
 use crate::state::{FailureKind, StateDir};
 
@@ -49,7 +53,11 @@ Start a hook on whatever this machine has
 Usage: hookwright run [OPTIONS] (-c TEXT | -e ESCAPED | [--] PROGRAM [ARGS]...)
 
 Options:
-      --host HOST          The host that calls: claude, codex or gemini
+      --host HOST          The host that calls: claude, codex, gemini or copilot
+      --written-for HOST   claude: translate the payload for the hook, and its answer for the host that calls
+      --only NAMES         With --written-for, the tools or sources of a session for which the hook is started
+      --plugin-root DIR    The folder of the hook's plugin, where the host does not name it
+      --plugin-data DIR    Likewise the folder for the plugin's own files
       --dialect NAME       The shell that TEXT is written for
       --supervise          Never let a crash, a hang or bad output of the hook reach the host
       --timeout SECONDS    End the hook, and all that it started, after this long
@@ -86,39 +94,51 @@ fn run(args: &[OsString], build: BinaryKind) -> ExitCode {
         debug_log(&Environment::current(), || panic.to_string())
     }));
     let launched = panic::catch_unwind(|| {
-        let hook = PreparedHook::from_args(args, Environment::current());
-        if hook.command.is_none() && args.iter().any(|arg| arg == "--help" || arg == "-h") {
+        let parsed = parse_args(args);
+        if parsed.command.is_none() && args.iter().any(|arg| arg == "--help" || arg == "-h") {
             answer::write_streams(HELP.as_bytes(), b"");
             return ExitCode::SUCCESS;
         }
-        panic::catch_unwind(AssertUnwindSafe(|| launch(&hook, build))).unwrap_or_else(|_| {
-            answer::report_failure(
-                &hook,
-                &LaunchFailure::could_not_start("hookwright met an error of its own"),
-                &PendingPayload::read_fields_from_stdin(),
-            )
-        })
+        let mut environment = Environment::current();
+        // Its payload gives a translated hook some of its variables, so it is read before they are pasted.
+        let translated = TranslatedEvent::receive(&parsed, &mut environment);
+        let hook = PreparedHook::new(args, parsed, environment);
+        let launched = panic::catch_unwind(AssertUnwindSafe(|| {
+            launch(&hook, translated.as_ref(), build)
+        }));
+        let failure = match launched {
+            Ok(Ok(exit)) => return exit,
+            Ok(Err(failure)) => failure,
+            Err(_) => LaunchFailure::could_not_start("hookwright met an error of its own"),
+        };
+        answer::report_failure(&hook, &failure, &payload_fields(translated.as_ref()))
     });
     launched.unwrap_or(ExitCode::SUCCESS)
 }
 
-fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
-    if hook.options.off {
-        return answer::print_neutral(hook, &PendingPayload::read_fields_from_stdin(), None);
+fn payload_fields(translated: Option<&TranslatedEvent>) -> PayloadFields {
+    match translated {
+        Some(event) => event.fields.clone(),
+        None => PendingPayload::read_fields_from_stdin(),
+    }
+}
+
+fn launch(
+    hook: &PreparedHook,
+    translated: Option<&TranslatedEvent>,
+    build: BinaryKind,
+) -> Result<ExitCode, LaunchFailure> {
+    if hook.options.off || translated.is_some_and(TranslatedEvent::starts_nothing) {
+        return Ok(answer::print_neutral(
+            hook,
+            &payload_fields(translated),
+            None,
+        ));
     }
     let mut planner = Planner::new(hook, RuntimeFinder::cached(hook.environment.clone()), build);
     let planned = planner.plan();
     planner.finder.save_if_changed();
-    let process = match planned {
-        Ok(process) => process,
-        Err(failure) => {
-            return answer::report_failure(
-                hook,
-                &failure,
-                &PendingPayload::read_fields_from_stdin(),
-            );
-        }
-    };
+    let process = planned?;
     debug_log(&hook.environment, || {
         format!(
             "starting {} with {:?}",
@@ -141,8 +161,9 @@ fn launch(hook: &PreparedHook, build: BinaryKind) -> ExitCode {
         }
     }
     tmp::make_if_asked(hook);
-    if hook.needs_monitoring() {
-        return monitor::run(hook, &process);
+    match translated {
+        Some(event) => event.run(hook, &process),
+        None if hook.needs_monitoring() => Ok(monitor::run(hook, &process)),
+        None => Ok(exec_hook(hook, &process)),
     }
-    exec_hook(hook, &process)
 }

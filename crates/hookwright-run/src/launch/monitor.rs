@@ -25,9 +25,6 @@ const SUPERVISED_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     let options = &hook.options;
-    let limit = options
-        .timeout
-        .or(options.supervise.then_some(SUPERVISED_TIMEOUT));
     let (payload, relay) = PendingPayload::relay(if options.supervise {
         RelayMode::SingleJsonValue
     } else {
@@ -40,16 +37,7 @@ pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     } else {
         ProcessInput::Streamed(Box::new(|pipe| relay.copy_to(pipe)))
     };
-    process::on_signal(if options.supervise {
-        OnSignal::EndAll
-    } else {
-        OnSignal::Forward
-    });
-    let finished = match BoundedCommand::new(process.to_command())
-        .input(input)
-        .time_limit(limit)
-        .run()
-    {
+    let finished = match run_bounded(hook, process, input) {
         Ok(finished) => finished,
         // Taking the launcher's place needs no new process, pipe or thread, so the hook can still give its verdict.
         Err(error)
@@ -68,16 +56,7 @@ pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
         }
     };
     let delivery = match finished.exit {
-        ProcessExit::TimedOut => {
-            let reason = format!(
-                "was stopped after {} s without an answer",
-                limit.unwrap_or_default().as_secs_f64()
-            );
-            Err(LaunchFailure {
-                kind: FailureKind::TimedOut,
-                reason,
-            })
-        }
+        ProcessExit::TimedOut => Err(timed_out(hook)),
         _ if options.supervise => check_supervised_output(&finished),
         ProcessExit::Exited(2) if options.block_as_json => Ok(Delivery::BlockAsJson),
         _ => Ok(Delivery::PassThrough),
@@ -109,7 +88,38 @@ pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     }
 }
 
-enum Delivery {
+fn time_limit(hook: &PreparedHook) -> Option<Duration> {
+    let options = &hook.options;
+    options
+        .timeout
+        .or(options.supervise.then_some(SUPERVISED_TIMEOUT))
+}
+
+pub(super) fn run_bounded(
+    hook: &PreparedHook,
+    process: &ProcessSpec,
+    input: ProcessInput,
+) -> io::Result<ProcessOutput> {
+    process::on_signal(if hook.options.supervise {
+        OnSignal::EndAll
+    } else {
+        OnSignal::Forward
+    });
+    BoundedCommand::new(process.to_command())
+        .input(input)
+        .time_limit(time_limit(hook))
+        .run()
+}
+
+pub(super) fn timed_out(hook: &PreparedHook) -> LaunchFailure {
+    let seconds = time_limit(hook).unwrap_or_default().as_secs_f64();
+    LaunchFailure {
+        kind: FailureKind::TimedOut,
+        reason: format!("was stopped after {seconds} s without an answer"),
+    }
+}
+
+pub(super) enum Delivery {
     /// The hook's streams and exit code are the answer.
     PassThrough,
     Neutral,
@@ -163,7 +173,7 @@ fn print_with_event_name(finished: &ProcessOutput, payload: PendingPayload) -> O
 }
 
 /// A supervised guard decides through JSON with exit 0. Anything else is its failure, and never the user's.
-fn check_supervised_output(finished: &ProcessOutput) -> Result<Delivery, LaunchFailure> {
+pub(super) fn check_supervised_output(finished: &ProcessOutput) -> Result<Delivery, LaunchFailure> {
     let crashed = |reason: String| {
         Err(LaunchFailure {
             kind: FailureKind::Crashed,

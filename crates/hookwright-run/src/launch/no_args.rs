@@ -4,9 +4,9 @@
 
 use std::process::ExitCode;
 
-use hookwright_protocol::answer;
+use hookwright_protocol::{EventKind, NoticeForm, answer};
 
-use super::answer::{compatible_host, print_json, write_streams};
+use super::answer::{print_json, write_streams};
 use super::payload::PendingPayload;
 use crate::runtime::Environment;
 
@@ -15,18 +15,24 @@ const NO_ARGS_MESSAGE: &str = "hookwright was started without arguments, so the 
 
 pub fn report_missing_args() -> ExitCode {
     let fields = PendingPayload::read_fields_from_stdin();
-    let Some(host) = compatible_host(&fields, &Environment::current()) else {
+    let environment = Environment::current();
+    let host = fields.sender(&|name| environment.var(name).is_some());
+    if host.spec().notice_form == NoticeForm::SystemMessage {
         return print_json(&answer::notice(NO_ARGS_MESSAGE));
-    };
+    }
     let reason = format!(
         "hookwright was started without arguments, so the hook behind it did not run: {} drops a hook's `args`. \
          Run `hookwright patch` in this project. If the hook is a plugin's, update or disable the plugin.",
-        host.display_name()
+        host.spec().display_name
     );
     // These hosts show no ordinary notice, but they do show why a tool call was refused.
-    if let Some(refusal) = host.tool_refusal(&fields, &reason) {
+    if matches!(
+        fields.event_kind(),
+        EventKind::BeforeTool | EventKind::Permission
+    ) && let Some(refusal) = answer::refusal(Some(host), fields.event.as_deref(), &reason)
+    {
         return print_json(&refusal);
     }
     write_streams(b"", format!("{reason}\n").as_bytes());
-    ExitCode::from(host.warning_exit_code())
+    ExitCode::from(host.spec().warning_exit_code)
 }

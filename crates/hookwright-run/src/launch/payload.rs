@@ -65,6 +65,20 @@ impl PendingPayload {
     }
 }
 
+/// Reads stdin up to the end of one JSON value, or to its own end if it holds anything else.
+pub(super) fn read_whole() -> (Vec<u8>, PayloadFields) {
+    let (mut bytes, mut scanner) = (Vec::new(), PayloadScanner::default());
+    if !io::stdin().is_terminal() {
+        while let Some(chunk) = read_chunk() {
+            bytes.extend_from_slice(&chunk);
+            if scanner.scan(&chunk) {
+                break;
+            }
+        }
+    }
+    (bytes, scanner.fields)
+}
+
 /// Copies stdin to the hook.
 pub(super) struct StdinRelay {
     scanner: Arc<Mutex<PayloadScanner>>,

@@ -2,9 +2,42 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwright_protocol::{Dialect, Meaning, Os, all_specs, all_variables, exported_names};
+use hookwright_protocol::wrapped::LauncherOptions;
+use hookwright_protocol::{
+    Dialect, HostName, Meaning, Os, all_specs, all_variables, exported_names,
+};
 
 use crate::runtime::{Environment, git_bash_to_windows_path};
+use crate::state::StateDir;
+
+/// Names a plugin's folders to a hook whose running host does not, with the variables of the host that it expects.
+pub(super) fn set_plugin_folders(
+    environment: &mut Environment,
+    host: Option<HostName>,
+    options: &LauncherOptions,
+    extension: Option<&str>,
+) {
+    let extension = extension.filter(|_| options.written_for.is_some());
+    let root = options.plugin_root.as_deref().or(extension);
+    let data = options.plugin_data.as_ref().map(PathBuf::from).or_else(|| {
+        let name = Path::new(extension?).file_name()?;
+        Some(
+            StateDir::locate(environment)?
+                .dir()
+                .join("plugin-data")
+                .join(name),
+        )
+    });
+    let spec = host.unwrap_or_default().spec();
+    if let (Some(name), Some(root)) = (spec.exported_name(Meaning::PluginRoot), root) {
+        environment.set(name, root);
+    }
+    if let (Some(name), Some(data)) = (spec.exported_name(Meaning::PluginData), data) {
+        // A hook that needs the folder reports its absence itself.
+        let _ = std::fs::create_dir_all(&data);
+        environment.set(name, data);
+    }
+}
 
 /// Gives the root variables the spelling that `shell` expects, and a vendored launcher's plugin if that is unset.
 pub(super) fn prepare_roots(environment: &mut Environment, command: &str, shell: Option<Dialect>) {
