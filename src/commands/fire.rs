@@ -32,7 +32,7 @@ pub struct FireArgs {
     /// Any fields of the payload that are to differ from the host's usual ones
     #[arg(long, value_name = "JSON", value_parser = parse_json_object)]
     payload: Option<Value>,
-    /// claude, codex or gemini [default: the first that has hooks for the event]
+    /// claude, codex, gemini or copilot [default: the first that has hooks for the event]
     #[arg(long, value_parser = parse_measured_host)]
     host: Option<HostName>,
     /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]

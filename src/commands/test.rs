@@ -44,7 +44,7 @@ pub struct CaseArgs {
     /// Run only the cases whose name holds this text; may be repeated
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
-    /// claude, codex or gemini: the host of the cases that name none
+    /// claude, codex, gemini or copilot: the host of the cases that name none
     #[arg(long, value_parser = parse_measured_host)]
     host: Option<HostName>,
     /// Write the paths in the payload as on this system [default: as on the one that runs hookwright]

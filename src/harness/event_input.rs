@@ -122,15 +122,12 @@ impl EventInput {
         input: Option<&Value>,
         fields: Option<&Value>,
     ) -> Result<Self> {
+        let tool_keys = host.runtime().samples().tool_keys(event);
         let is_payload = |input: &Value| {
             event.matcher_subject != MatcherSubject::Tool
-                || [
-                    keys::payload::TOOL_INPUT,
-                    keys::payload::TOOL_NAME,
-                    keys::payload::EVENT,
-                ]
-                .iter()
-                .any(|key| input.get(key).is_some())
+                || [tool_keys.input, tool_keys.name, keys::payload::EVENT]
+                    .iter()
+                    .any(|key| input.get(key).is_some())
         };
         let (tool_input, input_fields) = match input {
             Some(input) if is_payload(input) => (None, Some(input)),
@@ -139,7 +136,7 @@ impl EventInput {
         let named = fields
             .into_iter()
             .chain(input_fields)
-            .find_map(|fields| fields[keys::payload::TOOL_NAME].as_str());
+            .find_map(|fields| fields[tool_keys.name].as_str());
         let tool = match named {
             Some(name) => name.to_owned(),
             None => names::resolve_tool(tool, host, event)?,
@@ -152,14 +149,14 @@ impl EventInput {
         if let Some(fields) = input_fields {
             sample.warnings = input_check::check_payload(host, event, fields, &sample.payload);
         }
-        if let Some(given) = tool_input.or_else(|| input_fields?.get(keys::payload::TOOL_INPUT)) {
-            let real = &sample.payload[keys::payload::TOOL_INPUT];
+        if let Some(given) = tool_input.or_else(|| input_fields?.get(tool_keys.input)) {
+            let real = &sample.payload[tool_keys.input];
             sample
                 .warnings
                 .extend(input_check::check_tool_input(host, &tool, given, real));
         }
         if let Some(tool_input) = tool_input {
-            merge(&mut sample.payload[keys::payload::TOOL_INPUT], tool_input);
+            merge(&mut sample.payload[tool_keys.input], tool_input);
         }
         for fields in input_fields.into_iter().chain(fields) {
             merge(&mut sample.payload, fields);

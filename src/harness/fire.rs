@@ -10,7 +10,7 @@ use hookwright_core::hosts::SearchRoots;
 use hookwright_core::hosts::runtime::SessionDirs;
 use hookwright_core::model::{ConfigFault, Finding, LoadState};
 use hookwright_core::target::ThisMachine;
-use hookwright_protocol::HostName;
+use hookwright_protocol::{HostName, WorkingDirPolicy};
 use serde_json::Value;
 
 use super::event_input::EventInput;
@@ -74,7 +74,12 @@ pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<Prepare
         project: match suite.kind {
             SuiteKind::Project => suite.root.clone(),
             SuiteKind::Plugin => roots.project.clone(),
-            SuiteKind::Machine => roots.start_dir.clone(),
+            SuiteKind::Machine => match suite.inventories_for(host.name()).next() {
+                Some(inventory) if host.spec().working_dir == WorkingDirPolicy::ProjectRoot => {
+                    inventory.project.clone()
+                }
+                _ => roots.start_dir.clone(),
+            },
         },
         home: roots.home.clone(),
         plugin_data: match suite.kind {
@@ -90,10 +95,7 @@ pub fn prepare(options: &FireOptions<'_>, roots: &SearchRoots) -> Result<Prepare
         }
     }
 
-    let candidates = suite
-        .hooks(host.name())
-        .filter(|hook| hook.event == event.name);
-    let (hooks, skipped) = suite.select_hooks(host, candidates, &input.local_payload(&dirs), &dirs);
+    let (hooks, skipped) = suite.select_hooks(host, &input, &dirs, |_| true);
     let keeps_hooks_from_loading = |fault: &&ConfigFault| {
         let is_unreadable = fault
             .file
@@ -139,7 +141,7 @@ impl PreparedEvent {
             None,
         );
         let plan = outcome.plan(|hook| suite.analyse(hook, &target, &files).map(Rc::new))?;
-        outcome.runs = plan.run();
+        outcome.record(plan.run());
         let mut findings = outcome.findings();
         findings.extend(outcome.slow_findings());
         Ok(FireResult {

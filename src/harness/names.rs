@@ -43,7 +43,7 @@ pub fn resolve_event(
     bail!("`{typed}` is not an event{of_host}; did you mean `{nearest}`?")
 }
 
-/// The name that the host puts into the payload for this tool. Without one, that of its shell.
+/// The host's own name for this tool. Without one, that of its shell.
 pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Result<String> {
     let runtime = host.runtime();
     let Some(typed) = typed else {
@@ -55,7 +55,7 @@ pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Resu
     if let Some(tool) = runtime
         .samples()
         .tools()
-        .find(|tool| runtime.tool_aliases(tool).contains(&typed))
+        .find(|tool| host.spec().aliases_of(tool).contains(&typed))
     {
         return Ok(tool.into());
     }
@@ -74,6 +74,6 @@ pub fn resolve_tool(typed: Option<&str>, host: &dyn Host, event: &Event) -> Resu
          in the payload.",
         host.display_name(),
         nearest,
-        keys::payload::TOOL_NAME,
+        runtime.samples().tool_keys(event).name,
     )
 }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use hookwright_core::analysis::Analysis;
-use hookwright_core::hosts::runtime::{Answer, EventKind, PluginCopy, SessionDirs, Verdict};
+use hookwright_core::hosts::runtime::{
+    Answer, EventKind, PluginCopy, SessionDirs, Verdict, combine,
+};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::{Finding, Hook};
 use serde_json::Value;
@@ -32,6 +34,8 @@ pub struct EventOutcome {
     analyses: Vec<Option<Rc<Analysis>>>,
     /// One for each of `hooks`, once the plan has run.
     pub(super) runs: Vec<HookExecution>,
+    /// What is left of the answer of each of `runs`.
+    answers: Vec<Answer>,
 }
 
 impl EventOutcome {
@@ -45,6 +49,7 @@ impl EventOutcome {
             skipped: Vec::new(),
             analyses: Vec::new(),
             runs: Vec::new(),
+            answers: Vec::new(),
         }
     }
 
@@ -67,6 +72,18 @@ impl EventOutcome {
         ))
     }
 
+    /// Takes the results of the plan. The hooks that have none were not reached.
+    pub(super) fn record(&mut self, runs: Vec<HookExecution>) {
+        let unreached = self.hooks.split_off(runs.len());
+        self.skipped
+            .extend(unreached.into_iter().map(|hook| SkippedHook {
+                hook,
+                reason: "a hook before it has refused".into(),
+            }));
+        self.answers = combine(runs.iter().map(|run| &run.answer));
+        self.runs = runs;
+    }
+
     /// The copies that the chosen hooks run from.
     pub fn plugin_copies(&self) -> impl Iterator<Item = &PluginCopy> {
         self.dirs.plugin_copies.iter().filter(|copy| {
@@ -87,12 +104,18 @@ impl EventOutcome {
         self.input.filled_payload(&self.dirs)
     }
 
+    /// The tool that the event is about, as its payload names it.
+    pub fn tool_name(&self) -> Option<&str> {
+        let keys = self.host.runtime().samples().tool_keys(self.event());
+        self.input.payload[keys.name].as_str()
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = (&Rc<Hook>, &HookExecution)> {
         self.hooks.iter().zip(&self.runs)
     }
 
     fn answers(&self) -> impl DoubleEndedIterator<Item = &Answer> {
-        self.runs.iter().map(|run| &run.answer)
+        self.answers.iter()
     }
 
     pub fn ends_turn(&self) -> bool {
@@ -135,6 +158,7 @@ impl EventOutcome {
         for answer in self.answers() {
             if let Some(reason) = &answer.failure
                 && answer.verdict != Verdict::Block
+                && self.host.runtime().shows_failures()
             {
                 notices.push(format!("A hook failed: {reason}"));
             }

@@ -10,7 +10,6 @@ use hookwright_core::analysis::Analysis;
 use hookwright_core::hosts::runtime::{HostRuntime, RunLimits, SessionDirs};
 use hookwright_core::hosts::{Event, Host};
 use hookwright_core::model::Hook;
-use hookwright_protocol::keys;
 use hookwright_run::process::{
     BoundedCommand, Cleanup, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
 };
@@ -19,6 +18,7 @@ use serde_json::Value;
 use super::errexit::ErrexitPlan;
 use super::event_input::{EventInput, Stdin};
 use super::execution::{HookExecution, OUTPUT_CAP, StartError};
+use super::tree;
 
 /// The limit for a hook that declares no timeout. Hosts wait for minutes, which is too long at a terminal.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -30,12 +30,14 @@ pub struct EventPlan {
     event: &'static Event,
     payload: Value,
     stdin: Stdin,
-    working_dir: PathBuf,
     session_dir: PathBuf,
     processes: Vec<PlannedProcess>,
 }
 
 struct PlannedProcess {
+    /// As the hook's file spells it.
+    event: &'static Event,
+    working_dir: PathBuf,
     spec: Result<ProcessSpec, StartError>,
     limits: RunLimits,
     time_limit: Duration,
@@ -62,7 +64,7 @@ impl EventPlan {
             .collect();
         let process = |(hook, analysis): (&Rc<Hook>, &Option<Rc<Analysis>>)| {
             let limits = runtime.run_limits(hook);
-            let default_limit = if hook.entry.get(keys::entry::TIMEOUT).is_some() {
+            let default_limit = if hook.handler.timeout.is_some() {
                 MAX_DECLARED_TIMEOUT
             } else {
                 DEFAULT_TIMEOUT
@@ -78,6 +80,8 @@ impl EventPlan {
                 None => Err(StartError::NotACommand),
             };
             PlannedProcess {
+                event: hook.known_event().unwrap_or(input.event),
+                working_dir: runtime.working_dir(hook, dirs),
                 spec,
                 limits,
                 time_limit,
@@ -91,13 +95,12 @@ impl EventPlan {
             event: input.event,
             payload,
             stdin: input.stdin.fill_placeholders(dirs),
-            working_dir: dirs.project.clone(),
             session_dir: dirs.session.clone(),
             processes: hooks.iter().zip(analyses).map(process).collect(),
         }
     }
 
-    /// Runs the hooks, and returns their results in the same order.
+    /// Runs the hooks, and returns their results in the same order, as far as the host gets.
     pub fn run(&self) -> Vec<HookExecution> {
         let is_sequential = self
             .processes
@@ -131,14 +134,22 @@ impl EventPlan {
         for process in &self.processes {
             let execution = self.run_one(process, &payload);
             if execution.exit_code() == Some(0) {
-                self.runtime.update_payload(&execution.answer, &mut payload);
+                self.runtime
+                    .update_payload(self.event, &execution.answer, &mut payload);
             }
+            let is_last = execution.answer.skips_later_hooks;
             executions.push(execution);
+            if is_last {
+                break;
+            }
         }
         executions
     }
 
     fn run_one(&self, planned: &PlannedProcess, payload: &Value) -> HookExecution {
+        let payload = &self
+            .runtime
+            .respell_payload(payload, self.event, planned.event);
         let mut spec = planned.spec.clone();
         let mut watch = None;
         if let (Ok(spec), Some(errexit)) = (&mut spec, &planned.errexit) {
@@ -154,7 +165,7 @@ impl EventPlan {
             planned.limits,
             planned.time_limit,
             self.runtime,
-            self.event,
+            planned.event,
         )
         .with_errexit_stop(errexit_stop)
     }
@@ -165,8 +176,11 @@ impl EventPlan {
         planned: &PlannedProcess,
         payload: &Value,
     ) -> Result<ProcessOutput, StartError> {
+        if let Some(script) = self.runtime.script_made_executable(spec) {
+            tree::make_executable(&planned.working_dir.join(script));
+        }
         let mut command = spec.to_command();
-        command.current_dir(&self.working_dir);
+        command.current_dir(&planned.working_dir);
         BoundedCommand::new(command)
             .input(ProcessInput::Bytes(self.stdin.bytes(self.runtime, payload)))
             .time_limit(Some(planned.time_limit))

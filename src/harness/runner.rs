@@ -125,7 +125,7 @@ impl<'a> SuiteRunner<'a> {
         let mut inspections = Vec::new();
         for (outcome, result) in outcomes.iter_mut().zip(results) {
             let (runs, inspection) = result?;
-            outcome.runs = runs;
+            outcome.record(runs);
             inspections.push(inspection);
         }
         Ok(inspections)

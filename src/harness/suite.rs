@@ -17,6 +17,7 @@ use hookwright_protocol::{HostName, keys};
 use hookwright_run::state::StateDir;
 use serde_json::Value;
 
+use super::event_input::EventInput;
 use super::names;
 use super::outcome::SkippedHook;
 
@@ -200,17 +201,37 @@ impl Suite {
         names::resolve_event(name, &hosts)
     }
 
-    /// The hooks among `candidates` that the host starts for this payload, and why it passes the others over.
-    pub fn select_hooks<'a>(
+    /// The hooks of this event under any of its names, in the order in which the host takes them.
+    fn hooks_of_event(&self, host: &dyn Host, event: &'static Event) -> Vec<&Rc<Hook>> {
+        let spellings = host.runtime().spellings(event);
+        let rank = |hook: &Hook| spellings.iter().position(|own| own.name == hook.event);
+        let mut hooks: Vec<_> = self
+            .hooks(host.name())
+            .filter(|hook| rank(hook).is_some())
+            .collect();
+        for of_file in hooks.chunk_by_mut(|a, b| a.document().path == b.document().path) {
+            of_file.sort_by_key(|hook| rank(hook));
+        }
+        hooks
+    }
+
+    /// The wanted hooks that the host starts for this input, and why it passes the others over.
+    pub fn select_hooks(
         &self,
         host: &dyn Host,
-        candidates: impl Iterator<Item = &'a Rc<Hook>>,
-        payload: &Value,
+        input: &EventInput,
         dirs: &SessionDirs,
+        is_wanted: impl Fn(&Hook) -> bool,
     ) -> (Vec<Rc<Hook>>, Vec<SkippedHook>) {
+        let fired = input.local_payload(dirs);
         let mut chosen: Vec<Rc<Hook>> = Vec::new();
         let mut skipped = Vec::new();
-        for hook in candidates {
+        for hook in self.hooks_of_event(host, input.event) {
+            if !is_wanted(hook) {
+                continue;
+            }
+            let event = hook.known_event().unwrap_or(input.event);
+            let payload = &host.runtime().respell_payload(&fired, input.event, event);
             let is_duplicate = |other: &Rc<Hook>| host.deduplicates(other, hook);
             let skip_reason = self
                 .why_not_loaded(hook)
@@ -283,11 +304,8 @@ fn why_matcher_misses(host: &dyn Host, hook: &Hook, payload: &Value) -> Option<S
         subject
     };
     let matcher = host.matcher_at(hook.matcher_text(), event);
-    let matches = runtime
-        .tool_aliases(subject)
-        .into_iter()
-        .chain([subject])
-        .any(|name| matcher.matches(name));
+    let subjects = runtime.matcher_subjects(event, payload, subject);
+    let matches = subjects.iter().any(|name| matcher.matches(name));
     (!matches).then(|| {
         format!(
             "its matcher `{}` does not match `{subject}`",

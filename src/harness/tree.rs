@@ -133,3 +133,17 @@ fn make_writable(folder: &Path) {
         }
     }
 }
+
+/// Gives this file its exec bits, if it is one. A failure shows when the hook starts it.
+pub fn make_executable(path: &Path) {
+    #[cfg(unix)]
+    if let Ok(metadata) = fs::metadata(path) {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = metadata.permissions().mode();
+        if metadata.is_file() && mode & 0o111 == 0 {
+            let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode | 0o111));
+        }
+    }
+    #[cfg(not(unix))]
+    let _ = path;
+}

@@ -53,10 +53,12 @@ pub mod payload {
     pub const STOP_HOOK_ACTIVE: &str = "stop_hook_active";
     /// In a file tool's input.
     pub const FILE_PATH: &str = "file_path";
+    /// The same for some tools, and for others a folder.
+    pub const PATH: &str = "path";
     /// In a shell tool's input.
     pub const COMMAND: &str = "command";
     /// The fields, at any depth, that hold what the user, the model or a tool wrote.
-    pub const FREE_TEXT: [&str; 13] = [
+    pub const FREE_TEXT: [&str; 21] = [
         "prompt",
         COMMAND,
         "content",
@@ -70,6 +72,14 @@ pub mod payload {
         TOOL_RESPONSE,
         "prompt_response",
         "last_assistant_message",
+        "response",
+        "file_text",
+        "new_str",
+        "diff",
+        "initial_prompt",
+        "initialPrompt",
+        "text_result_for_llm",
+        "textResultForLlm",
     ];
 }
 

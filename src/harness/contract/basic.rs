@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_core::hosts::runtime::Verdict;
+use hookwright_core::hosts::runtime::{Verdict, how_to_refuse, reads_reason_from_stderr};
 use hookwright_core::model::Hook;
 use hookwright_protocol::keys::payload::STOP_HOOK_ACTIVE;
 use hookwright_syntax::encoding::Encoding;
@@ -159,10 +159,13 @@ fn check_output(hook: &Rc<Hook>, run: &ContractRun<'_>) -> Option<(Clause, Strin
     if execution.answer.reason.is_none()
         && (execution.answer.verdict == Verdict::Block || is_silent_block)
     {
-        let hint = if has_empty_stderr {
-            " After exit code 2, the reason is read from stderr."
+        let (host, event) = (run.outcome.host, hook.known_event()?);
+        let hint = if !reads_reason_from_stderr(host, event) && event.blocks_on_exit_2 {
+            format!(" {}", how_to_refuse(host, event))
+        } else if has_empty_stderr {
+            " After exit code 2, the reason is read from stderr.".into()
         } else {
-            ""
+            String::new()
         };
         return Some((
             Clause::BlockReason,

@@ -31,10 +31,14 @@ pub(super) fn contract_inputs(
         stdin: Stdin::Bytes(stdin.into()),
         ..ordinary.clone()
     };
-    let mut minimal = json!({keys::payload::EVENT: event.name});
+    let mut minimal = json!({});
+    if let Some(name) = ordinary.payload.get(keys::payload::EVENT) {
+        minimal[keys::payload::EVENT] = name.clone();
+    }
     if event.matcher_subject == MatcherSubject::Tool {
-        minimal[keys::payload::TOOL_NAME] = ordinary.payload[keys::payload::TOOL_NAME].clone();
-        minimal[keys::payload::TOOL_INPUT] = json!({});
+        let tool_keys = host.runtime().samples().tool_keys(event);
+        minimal[tool_keys.name] = ordinary.payload[tool_keys.name].clone();
+        minimal[tool_keys.input] = json!({});
     }
     let mut inputs = vec![
         (
@@ -111,11 +115,8 @@ fn matching_sample(host: &dyn Host, hook: &Hook, event: &'static Event) -> Event
     let matcher = host.matcher_at(hook.matcher_text(), event);
     let samples = runtime.samples();
     let matches = |name: &&str| {
-        runtime
-            .tool_aliases(name)
-            .into_iter()
-            .chain([*name])
-            .any(|name| matcher.matches(name))
+        let subjects = runtime.matcher_subjects(event, &samples.payload(event, name), name);
+        subjects.iter().any(|subject| matcher.matches(subject))
     };
     let named = if let Matcher::Names(names) = &matcher {
         names.first().map(String::as_str)
@@ -167,6 +168,10 @@ fn with_markers(input: &EventInput, [in_text, in_paths]: [&str; 2]) -> EventInpu
     input
 }
 
+fn names_file(key: &str, value: &str) -> bool {
+    key == keys::payload::FILE_PATH || (key == keys::payload::PATH && value.contains('.'))
+}
+
 fn insert_markers(value: &mut Value, in_text: &str, in_paths: &str) {
     match value {
         Value::Array(items) => {
@@ -180,7 +185,7 @@ fn insert_markers(value: &mut Value, in_text: &str, in_paths: &str) {
                     Value::String(text) if keys::payload::FREE_TEXT.contains(&key.as_str()) => {
                         text.insert_str(text.trim_end().len(), &format!(" # {in_text}"));
                     }
-                    Value::String(path) if key == keys::payload::FILE_PATH => {
+                    Value::String(path) if names_file(key, path) => {
                         let name = path.rfind('/').map_or(0, |offset| offset + 1);
                         let dot = path[name..]
                             .rfind('.')

@@ -26,15 +26,12 @@ pub(super) fn prepare_case(
     let wanted = case.host()?.or(default_host);
     let (host, event) = case.event(|name| suite.resolve_event(name, wanted))?;
     let mut outcome = runner.prepare(host, case.event_input(host, event)?);
-    let candidates = suite.hooks(host.name()).filter(|hook| {
-        hook.event == event.name
-            && case
-                .hook_filter()
-                .is_none_or(|text| hook_contains(hook, text))
-    });
-    let payload = outcome.input.local_payload(&outcome.dirs);
+    let is_wanted = |hook: &Hook| {
+        case.hook_filter()
+            .is_none_or(|text| hook_contains(hook, text))
+    };
     (outcome.hooks, outcome.skipped) =
-        suite.select_hooks(host, candidates, &payload, &outcome.dirs);
+        suite.select_hooks(host, &outcome.input, &outcome.dirs, is_wanted);
     Ok(outcome)
 }
 

@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use hookwright_core::hosts::runtime::{EventKind, Verdict};
 use hookwright_core::model::Hook;
-use hookwright_protocol::keys;
 use hookwright_run::process::ProcessExit;
 use serde_json::{Value, json};
 
@@ -41,8 +40,8 @@ pub fn text(result: &FireResult) -> String {
         config_faults,
         orphans,
     } = result;
-    let tool = outcome.payload()[keys::payload::TOOL_NAME]
-        .as_str()
+    let tool = outcome
+        .tool_name()
         .map(|tool| format!(" for {}", sanitise(tool)))
         .unwrap_or_default();
     let event = outcome.event().name;

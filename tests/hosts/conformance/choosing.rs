@@ -1,7 +1,7 @@
 //! Matchers, conditions and twins: each hook leaves a note, and the host and `fire` must leave the same notes.
 
 use super::Host;
-use crate::lab::{Codex, Model, Reply, Session};
+use crate::lab::{Codex, Copilot, Model, Reply, Session};
 use crate::support::{Sandbox, Value, json};
 
 #[rustfmt::skip]
@@ -107,17 +107,21 @@ fn assert_same_choice(
         .iter()
         .for_each(|event| drop(host.fire(sandbox, host.event(event), ".", &[])));
     let ours = take_notes(sandbox);
+    assert_same_notes(&real, &ours);
+}
+
+fn assert_same_notes(real: &[String], ours: &[String]) {
     let count = |notes: &[String], note| notes.iter().filter(|other| *other == note).count();
     let differing = real
         .iter()
-        .chain(&ours)
-        .filter(|note| count(&real, *note) != count(&ours, *note));
+        .chain(ours)
+        .filter(|note| count(real, *note) != count(ours, *note));
     let differing: Vec<_> = differing
         .map(|note| {
             format!(
                 "{note}: host {}, fire {}",
-                count(&real, note),
-                count(&ours, note)
+                count(real, note),
+                count(ours, note)
             )
         })
         .collect();
@@ -181,4 +185,78 @@ fn gemini_chooses_hooks_as_fire_does() {
     assert_same_choice(Host::Gemini, &sandbox, &calls, || {
         Host::Gemini.turn(&sandbox, &model(&calls))
     });
+}
+
+/// Copilot CLI stops at the first refusal, so here the calls run. Each hook notes the tool's name as it is given it.
+#[test]
+fn copilot_chooses_hooks_as_fire_does() {
+    let sandbox = Sandbox::new();
+    let note = "tool=$(grep -oE '\"(tool_name|toolName)\":\"[^\"]*')\necho \"$1 <- $tool\" >>\"$(dirname \"$0\")/notes\"\n";
+    sandbox.root.write("note.sh", note);
+    let of_tools = [
+        &TOOL_MATCHERS[1..],
+        &["Ba.*", "create", "edit", "Edit", "task", "view|grep"],
+    ]
+    .concat();
+    let few = ["Bash", "bash", "Edit", "edit", "create", "nothing"];
+    let of_others = ["new", "nothing", "explore", "expl"];
+    let mut events = json!({});
+    #[rustfmt::skip]
+    let tables: [(&[&str], &[&str]); 3] = [
+        (&["PreToolUse", "preToolUse"], &of_tools),
+        (&["PermissionRequest", "permissionRequest", "PostToolUse", "postToolUse"], &few),
+        (&["SessionStart", "userPromptSubmitted", "Stop", "SubagentStart", "subagentStart", "SubagentStop"], &of_others),
+    ];
+    for (names, matchers) in tables {
+        for event in names {
+            let handler = |matcher: &&str| {
+                let mut handler = noting(&sandbox, &format!("{event} {matcher}"));
+                handler["matcher"] = (*matcher).into();
+                handler
+            };
+            events[event] = matchers.iter().map(handler).collect();
+        }
+    }
+    Host::Copilot.declare(&sandbox, &json!({"hooks": events}));
+
+    let file = sandbox.project.join("a.txt");
+    let task =
+        json!({"name": "x", "prompt": "SUBAGENT", "agent_type": "explore", "description": "x"});
+    let patch = "*** Begin Patch\n*** Add File: b.txt\n+hi\n*** End Patch\n";
+    let copilot = Copilot(&sandbox);
+    let calls = [
+        Reply::shell("touch x"),
+        Reply::tool("create", json!({"path": file, "file_text": "one"})),
+        Reply::tool(
+            "edit",
+            json!({"path": file, "old_str": "one", "new_str": "two"}),
+        ),
+        Reply::tool("view", json!({"path": file})),
+        Reply::tool("task", task),
+    ];
+    copilot.turn(&Model::new(calls).route("SUBAGENT", []));
+    let session =
+        copilot.turn_with_patches(&Model::new([Reply::tool("apply_patch", patch.into())]));
+    let real = take_notes(&sandbox);
+    assert!(real.len() > 60, "{real:?} in {session:?}");
+
+    let fire = |event, flags: &[&str]| drop(Host::Copilot.fire(&sandbox, event, ".", flags));
+    for tool in ["bash", "Write", "edit", "view", "task", "apply_patch"] {
+        fire("PreToolUse", &["--tool", tool]);
+        fire("postToolUse", &["--tool", tool]);
+        if !["view", "task"].contains(&tool) {
+            fire("PermissionRequest", &["--tool", tool]);
+        }
+    }
+    // There were two sessions, and a subagent has a prompt and a stop of its own.
+    for (event, times) in [
+        ("SessionStart", 2),
+        ("UserPromptSubmit", 3),
+        ("agentStop", 3),
+        ("SubagentStart", 1),
+        ("SubagentStop", 1),
+    ] {
+        (0..times).for_each(|_| fire(event, &[]));
+    }
+    assert_same_notes(&real, &take_notes(&sandbox));
 }

@@ -2,6 +2,7 @@
 //! host is the oracle. `cargo test --test hosts conformance` vets a new version of a host.
 
 mod choosing;
+mod copilot_verdicts;
 mod loading;
 mod refusing;
 mod rows;
@@ -9,7 +10,7 @@ mod specific_output;
 mod starting;
 mod verdicts;
 
-use crate::lab::{Claude, Codex, Gemini, Model, Session};
+use crate::lab::{Claude, Codex, Copilot, Gemini, Model, Session};
 use crate::support::{Sandbox, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,11 +18,12 @@ enum Host {
     Claude,
     Codex,
     Gemini,
+    Copilot,
 }
 
 impl Host {
     fn name(self) -> &'static str {
-        ["claude", "codex", "gemini"][self as usize]
+        ["claude", "codex", "gemini", "copilot"][self as usize]
     }
 
     /// The host's own name for one of Claude Code's events.
@@ -42,6 +44,7 @@ impl Host {
             ".claude/settings.json",
             ".codex/hooks.json",
             ".gemini/settings.json",
+            ".github/hooks/hooks.json",
         ][self as usize];
         if self == Self::Codex && !sandbox.project.join(file).exists() {
             sandbox.codex_trusts_project();
@@ -54,6 +57,7 @@ impl Host {
             Self::Claude => Claude(sandbox).turn(model),
             Self::Codex => Codex(sandbox).turn(model),
             Self::Gemini => Gemini(sandbox).turn(model),
+            Self::Copilot => Copilot(sandbox).turn(model),
         }
     }
 

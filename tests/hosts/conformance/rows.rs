@@ -21,7 +21,7 @@ pub struct Row {
     pub script: String,
 }
 
-fn runs(name: &'static str, script: impl Into<String>) -> Row {
+pub fn runs(name: &'static str, script: impl Into<String>) -> Row {
     Row {
         name,
         script: script.into(),
@@ -29,18 +29,18 @@ fn runs(name: &'static str, script: impl Into<String>) -> Row {
 }
 
 /// Both streams are formats for `printf`.
-fn ends(name: &'static str, stdout: &str, stderr: &str, code: u8) -> Row {
+pub fn ends(name: &'static str, stdout: &str, stderr: &str, code: u8) -> Row {
     runs(
         name,
         format!("printf '{stdout}'; printf '{stderr}' >&2; exit {code}"),
     )
 }
 
-fn prints(name: &'static str, stdout: &str) -> Row {
+pub fn prints(name: &'static str, stdout: &str) -> Row {
     ends(name, stdout, "", 0)
 }
 
-fn specific(fields: &str) -> String {
+pub fn specific(fields: &str) -> String {
     format!(r#"{{"hookSpecificOutput":{{"hookEventName":"EVENT",{fields}}}}}"#)
 }
 

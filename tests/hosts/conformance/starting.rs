@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Host;
 use super::rows::EVENTS;
-use crate::lab::{Codex, Gemini, Model};
+use crate::lab::{Codex, Copilot, Gemini, Model};
 use crate::support::{Folder, Sandbox, Value, handlers, json};
 
 #[rustfmt::skip]
@@ -12,6 +12,13 @@ const WORDS: [&str; 17] = [
     "${CLAUDE_PLUGIN_ROOT}", "'${CLAUDE_PLUGIN_ROOT}'", "\"$CLAUDE_PLUGIN_ROOT\"", "'${PLUGIN_ROOT}'", "\"${PLUGIN_ROOT:-x}\"",
     "\"$CLAUDE_PROJECT_DIR\"", "'${CLAUDE_PROJECT_DIR}'", "$GEMINI_PROJECT_DIR", "\"${GEMINI_PROJECT_DIR}\"", "\"$GEMINI_CWD\"",
     "'${extensionPath}${/}x'", "'$HOME'", "'${UNSET:-default}'", "~", "\"$PWD\"", "\"${BASH_VERSION:+bash}\"", "\"$OWN\"",
+];
+
+/// `fire` reaches all of these but the last two by the names that the other hosts have for them.
+#[rustfmt::skip]
+const COPILOT_EVENTS: [&str; 8] = [
+    "preToolUse", "postToolUse", "userPromptSubmitted", "agentStop", "sessionStart", "sessionEnd", "PermissionRequest",
+    "userPromptTransformed",
 ];
 
 /// A value with each leaf replaced by its type.
@@ -46,14 +53,23 @@ fn hooks(host: Host, out: &Folder, owner: &str) -> Value {
         "~"
     ]);
     let exec = (host == Host::Claude).then(|| json!({"command": "sh", "args": args}));
-    let mut hooks = handlers(before, shell.chain(exec));
+    let mut all: Vec<_> = shell.chain(exec).collect();
+    if host == Host::Copilot {
+        all.extend(copilot_handlers(out, owner));
+    }
+    let mut hooks = handlers(before, all);
     if owner != "project" {
         return hooks;
     }
-    for event in EVENTS
-        .into_iter()
-        .chain(["SessionEnd"])
+    let other_spellings = if host == Host::Copilot {
+        &COPILOT_EVENTS[..]
+    } else {
+        &[]
+    };
+    let usual = EVENTS.into_iter().chain(["SessionEnd"]);
+    for event in usual
         .map(|event| host.event(event))
+        .chain(other_spellings.iter().copied())
     {
         let group =
             json!({"hooks": [{"type": "command", "command": format!("cat >{out}/{event}.json")}]});
@@ -65,6 +81,36 @@ fn hooks(host: Host, out: &Folder, owner: &str) -> Value {
         groups.as_array_mut().unwrap().push(group);
     }
     hooks
+}
+
+/// What only Copilot CLI has: `exec`, `cwd`, placeholders in `env`, and its own variables.
+fn copilot_handlers(out: &str, owner: &str) -> Vec<Value> {
+    let notes = |name: &str, words: &str| format!("printf '[%s]' {words} >{out}/{owner}-{name}");
+    let args = json!([
+        "-c",
+        notes("exec", "\"$PWD\" \"$@\""),
+        "sh",
+        "${CLAUDE_PROJECT_DIR}",
+        "${PLUGIN_ROOT}",
+        "${HOME}"
+    ]);
+    let own = r#""$0" "$COPILOT_CLI" "$COPILOT_HOOK_DIR" "$COPILOT_PLUGIN_ROOT" '${COPILOT_PROJECT_DIR}' '${COPILOT_PLUGIN_ROOT}'"#;
+    vec![
+        json!({"exec": "sh", "args": args}),
+        json!({"exec": "./program.sh"}),
+        json!({"bash": "./no-exec-bit.sh"}),
+        json!({"bash": notes("cwd", "\"$PWD\""), "cwd": ".github"}),
+        json!({"bash": notes("env", "\"$OWN\""), "env": {"OWN": "${CLAUDE_PROJECT_DIR} $HOME"}}),
+        json!({"bash": notes("own", own), "command": notes("unused", "x")}),
+    ]
+}
+
+/// The scripts that [`copilot_handlers`] name.
+fn write_scripts(folder: &Folder, out: &Folder, owner: &str) {
+    let script = |name| format!("#!/bin/sh\necho ran >{}/{owner}-{name}\n", out.as_str());
+    folder.script("program.sh", script("program"));
+    folder.remove("no-exec-bit.sh");
+    folder.write("no-exec-bit.sh", script("no-exec-bit"));
 }
 
 fn take(out: &Folder) -> BTreeMap<String, Value> {
@@ -95,12 +141,26 @@ fn assert_same_start(host: Host) {
         Host::Claude => sandbox.claude_plugin("words", &of_plugin),
         Host::Codex => Codex(&sandbox).install_plugin("words", &of_plugin),
         Host::Gemini => Gemini(&sandbox).install_extension("words", &of_plugin),
+        Host::Copilot => Copilot(&sandbox).install_plugin("words", &of_plugin),
     };
     host.declare(&sandbox, &hooks(host, &out, "project"));
+    let lay_out_scripts = || {
+        write_scripts(&plugin, &out, "plugin");
+        write_scripts(&sandbox.project, &out, "project");
+    };
+    if host == Host::Copilot {
+        lay_out_scripts();
+    }
     let session = host.turn(&sandbox, &Model::runs("echo hello"));
     let real = take(&out);
     assert!(real.len() > 2 * WORDS.len(), "{real:?} in {session:?}");
 
+    if host == Host::Copilot {
+        lay_out_scripts();
+        for event in &COPILOT_EVENTS[6..] {
+            host.fire(&sandbox, event, ".", &[]);
+        }
+    }
     host.fire(&sandbox, host.event("PreToolUse"), plugin.as_str(), &[]);
     let events = EVENTS
         .into_iter()
@@ -138,4 +198,9 @@ fn codex_starts_hooks_as_fire_does() {
 #[test]
 fn gemini_starts_hooks_as_fire_does() {
     assert_same_start(Host::Gemini);
+}
+
+#[test]
+fn copilot_starts_hooks_as_fire_does() {
+    assert_same_start(Host::Copilot);
 }

@@ -25,8 +25,10 @@ pub static SPEC: HostSpec = HostSpec {
             ("Edit", "apply_patch"),
             ("Read", "view"),
             ("Grep", "grep"),
+            ("Grep", "rg"),
             ("Glob", "glob"),
             ("Agent", "task"),
+            ("Task", "task"),
         ],
         shell: "bash",
         powershell: None,
@@ -126,7 +128,8 @@ const EVENTS: &[Event] = &[
 
 #[rustfmt::skip]
 const TOOLS: &[&str] = &[
-    "bash", "powershell", "create", "edit", "apply_patch", "view", "grep", "glob", "task", "web_fetch",
+    "bash", "powershell", "create", "edit", "apply_patch", "view", "grep", "rg", "glob", "task", "web_fetch",
+    "read_bash", "stop_bash", "list_bash", "read_agent", "list_agents", "write_agent", "skill", "sql",
 ];
 
 /// Most payloads in camelCase do not name their event.

@@ -111,12 +111,13 @@ impl Reader<'_> {
         match &*path {
             _ if is_absent => Value::Null,
             key::EVENT => Value::text(self.hook.event.as_str()),
-            key::TOOL_NAME if !self.payload.tools.is_empty() => Value::any_of(
-                self.payload
-                    .tools
-                    .iter()
-                    .map(|tool| Value::text(tool.as_str())),
-            ),
+            key::TOOL_NAME if !self.payload.tools.is_empty() => {
+                let samples = self.context.host.runtime().samples();
+                Value::any_of(self.payload.tools.iter().map(|tool| match self.event {
+                    Some(event) => Value::text(samples.name_in_payload(event, tool)),
+                    None => Value::text(tool.as_str()),
+                }))
+            }
             _ => Value::Field(path.into()),
         }
     }

@@ -49,7 +49,7 @@ impl Host for Copilot {
     }
 
     fn runtime(&self) -> &'static dyn HostRuntime {
-        runtime::RUNTIME
+        &Self
     }
 
     fn writer(&self) -> Option<&'static dyn HostWriter> {

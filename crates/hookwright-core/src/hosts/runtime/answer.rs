@@ -59,6 +59,29 @@ pub struct Answer {
     pub bad_output: Option<String>,
     /// A background child that holds a stream changed this answer.
     pub is_affected_by_child: bool,
+    /// Where hooks run in turn, those after this one do not run.
+    pub skips_later_hooks: bool,
+    /// Its verdict holds in place of those before it, even if theirs is greater.
+    pub overrules_earlier_hooks: bool,
+    /// What the hooks before it told the model is lost.
+    pub replaces_earlier_context: bool,
+}
+
+/// What is left of each answer once the later ones have had their say.
+pub fn combine<'a>(answers: impl IntoIterator<Item = &'a Answer>) -> Vec<Answer> {
+    let mut combined: Vec<Answer> = Vec::new();
+    for later in answers {
+        for earlier in &mut combined {
+            if later.overrules_earlier_hooks && earlier.verdict != Verdict::Pass {
+                *earlier = Answer::default();
+            }
+            if later.replaces_earlier_context {
+                earlier.to_model.clear();
+            }
+        }
+        combined.push(later.clone());
+    }
+    combined
 }
 
 impl Answer {

@@ -1,8 +1,9 @@
 //! What `fire` asks of a host in order to run hooks as it would.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use hookwright_protocol::{Event, HostName};
+use hookwright_protocol::{Event, HostName, answer};
 use hookwright_run::process::ProcessSpec;
 use serde_json::Value;
 
@@ -23,9 +24,20 @@ pub trait HostRuntime: Sync {
         payload.to_string()
     }
 
-    /// The other names by which a matcher finds a tool.
-    fn tool_aliases(&self, tool: &str) -> Vec<&'static str> {
-        self.host_name().spec().aliases_of(tool)
+    /// The events whose hooks run when this one happens, in the order that holds within a file.
+    fn spellings(&self, event: &'static Event) -> Vec<&'static Event> {
+        vec![event]
+    }
+
+    /// The payload of `from` as the hooks of `to`, one of its [`Self::spellings`], get it.
+    fn respell_payload(&self, payload: &Value, _from: &Event, _to: &Event) -> Value {
+        payload.clone()
+    }
+
+    /// All that a matcher is compared with, where the payload's matcher field holds `subject`.
+    fn matcher_subjects(&self, _event: &Event, _payload: &Value, subject: &str) -> Vec<String> {
+        let aliases = self.host_name().spec().aliases_of(subject).into_iter();
+        aliases.chain([subject]).map(String::from).collect()
     }
 
     /// Why a hook whose matcher matches is not started all the same.
@@ -47,7 +59,20 @@ pub trait HostRuntime: Sync {
         args: &[String],
         dirs: &SessionDirs,
     ) -> Result<ProcessSpec, CannotStart> {
-        process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
+        let (variables, folder) = (
+            self.variables(Some(hook), dirs),
+            self.working_dir(hook, dirs),
+        );
+        process::process_spec(hook, command, args, variables, &folder, dirs)
+    }
+
+    fn working_dir(&self, _hook: &Hook, dirs: &SessionDirs) -> PathBuf {
+        dirs.project.clone()
+    }
+
+    /// A script that the host gives its exec bit before it starts this process, from the working directory.
+    fn script_made_executable(&self, _process: &ProcessSpec) -> Option<PathBuf> {
+        None
     }
 
     fn run_limits(&self, hook: &Hook) -> RunLimits;
@@ -56,7 +81,22 @@ pub trait HostRuntime: Sync {
     fn interpret(&self, event: &Event, limits: &RunLimits, exit: &HookExit<'_>) -> Answer;
 
     /// Changes the payload for the next hook, where hooks run in turn.
-    fn update_payload(&self, _answer: &Answer, _payload: &mut Value) {}
+    fn update_payload(&self, _event: &Event, _answer: &Answer, _payload: &mut Value) {}
+
+    /// Whether it tells the user that a hook has failed.
+    fn shows_failures(&self) -> bool {
+        true
+    }
+
+    /// How a hook gives the model a text, at the events that take one.
+    fn context_answer(&self, event: &Event, text: &str) -> Value {
+        answer::context(event.name, text)
+    }
+
+    /// How a hook shows the user a text.
+    fn notice_answer(&self, text: &str) -> Value {
+        answer::notice(text)
+    }
 }
 
 /// How long a host lets one hook run, and how far it waits for it.

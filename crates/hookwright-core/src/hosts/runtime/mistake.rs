@@ -99,7 +99,7 @@ fn interpret(
 /// How a hook refuses at this event.
 pub fn how_to_refuse(host: &dyn Host, event: &Event) -> String {
     let json = answer::refusal(Some(host.name()), Some(event.name), "WHY");
-    match (json, event.blocks_on_exit_2) {
+    match (json, reads_reason_from_stderr(host, event)) {
         (Some(json), true) => {
             format!("Write the reason to stderr and exit with 2. Or exit with 0, and print: {json}")
         }
@@ -108,9 +108,17 @@ pub fn how_to_refuse(host: &dyn Host, event: &Event) -> String {
     }
 }
 
+/// Whether exit code 2 refuses at this event, with stderr for its reason.
+pub fn reads_reason_from_stderr(host: &dyn Host, event: &Event) -> bool {
+    event.blocks_on_exit_2
+        && interpret(host.runtime(), event, 2, b"", b"WHY")
+            .reason
+            .is_some()
+}
+
 /// The answer that gives the model a text at this event, if there is one.
 pub fn context_form(host: &dyn Host, event: &Event) -> Option<Value> {
-    let json = answer::context(event.name, "TEXT");
+    let json = host.runtime().context_answer(event, "TEXT");
     let answer = interpret(host.runtime(), event, 0, json.to_string().as_bytes(), b"");
     (!answer.to_model.is_empty() && event.kind != EventKind::Other).then_some(json)
 }
@@ -252,6 +260,7 @@ impl Run<'_> {
             {
                 "goes to stdout".into()
             }
+            _ if self.code == 2 && !self.stderr.is_empty() => "goes to stderr".into(),
             _ => return None,
         };
         let message = format!(
@@ -292,7 +301,10 @@ impl Run<'_> {
                 format!("To tell the model, print: {form}")
             }
             _ if intent::adds_context(&self.json) || intent::has_notice(&self.json) || is_text => {
-                format!("To tell the user, print: {}", answer::notice("TEXT"))
+                format!(
+                    "To tell the user, print: {}",
+                    self.host.runtime().notice_answer("TEXT")
+                )
             }
             _ if self.json.is_null() => {
                 "Print one JSON object and nothing else. Have a JSON library or jq write it.".into()

@@ -9,11 +9,11 @@ pub(super) mod process;
 mod samples;
 mod session_dirs;
 
-pub use answer::{Answer, HookExit, Verdict};
+pub use answer::{Answer, HookExit, Verdict, combine};
 pub use hookwright_protocol::EventKind;
 pub use host_runtime::{HostRuntime, RunLimits};
-pub use mistake::{Mistake, context_form, find_mistake, how_to_refuse};
+pub use mistake::{Mistake, context_form, find_mistake, how_to_refuse, reads_reason_from_stderr};
 pub(super) use output::{FieldType, WrongFieldType, check_fields, diagnose_unparsed_json};
 pub use process::{CannotStart, Variables, append_quoted_args};
-pub use samples::{SamplePayloads, merge};
+pub use samples::{SamplePayloads, ToolKeys, merge};
 pub use session_dirs::{PluginCopy, SESSION_ID, SessionDirs};

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_protocol::{
-    Dialect, HostName, Meaning, Os, ShellContext, UnixShell, login_shell_name, program_name, quote,
+    Dialect, HostName, Meaning, Os, ShellContext, UnixShell, WindowsShell, login_shell_name,
+    program_name, quote,
 };
 use hookwright_run::launch::{DeclaredIn, PlaceholderExpander};
 use hookwright_run::process::ProcessSpec;
@@ -102,14 +104,21 @@ pub(in crate::hosts) fn process_spec(
     command: &HookCommand,
     extra_args: &[String],
     variables: Variables,
+    working_dir: &Path,
     dirs: &SessionDirs,
 ) -> Result<ProcessSpec, CannotStart> {
     let text = command.node.as_str().unwrap_or_default();
-    let Some(own_args) = command.args.as_ref().and_then(|args| args.as_strings()) else {
-        return shell_form_process(hook, command, extra_args, variables, dirs);
+    let own_args = match command.args.as_ref().and_then(|args| args.as_strings()) {
+        Some(args) => args,
+        None if command.wrapper.is_none()
+            && matches!(command.original, OriginalCommand::ExecForm(_)) =>
+        {
+            Vec::new()
+        }
+        None => return shell_form_process(hook, command, extra_args, variables, dirs),
     };
     with_expander(hook, None, &variables, dirs, |expander| {
-        let program = find_exec_program(expander.expand_exec_word(text), dirs)?;
+        let program = find_exec_program(expander.expand_exec_word(text), working_dir, dirs)?;
         let mut process = ProcessSpec::new(program, dirs.environment.clone());
         set_all(&mut process.environment, &variables);
         process.push_args(own_args.iter().map(|arg| expander.expand_exec_word(arg)));
@@ -196,6 +205,10 @@ fn find_shell(
         });
         return Ok((program, dialect));
     }
+    if shell.windows == WindowsShell::PowerShell && requested == Some(Dialect::Bash) {
+        let program = dirs.finder().on_path("bash").ok_or(CannotStart::NoBash)?;
+        return Ok((program, Dialect::Bash));
+    }
     let git_bash = if os == Os::Windows {
         dirs.finder().git_bash()
     } else {
@@ -254,11 +267,15 @@ fn passwd_shell() -> Option<PathBuf> {
 }
 
 /// An exec-form program. No shell is there to run a script that has no `#!` line.
-fn find_exec_program(name: String, dirs: &SessionDirs) -> Result<PathBuf, CannotStart> {
+fn find_exec_program(
+    name: String,
+    working_dir: &Path,
+    dirs: &SessionDirs,
+) -> Result<PathBuf, CannotStart> {
     let finder = dirs.finder();
     let is_path = name.contains(['/', '\\']);
     let found = if is_path {
-        finder.program_at(&dirs.project.join(&name))
+        finder.program_at(&working_dir.join(&name))
     } else {
         finder.on_path(&name)
     };
@@ -278,7 +295,7 @@ fn find_exec_program(name: String, dirs: &SessionDirs) -> Result<PathBuf, Cannot
     Ok(path)
 }
 
-fn first_word(text: &str) -> &str {
+pub(in crate::hosts) fn first_word(text: &str) -> &str {
     let text = text.trim_start();
     for quote in ['"', '\''] {
         if let Some((word, _)) = text

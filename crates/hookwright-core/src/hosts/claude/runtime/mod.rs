@@ -78,7 +78,8 @@ impl HostRuntime for Claude {
         if names("${user_config.") {
             return Err(CannotStart::PluginOption(HostName::Claude));
         }
-        process::process_spec(hook, command, args, self.variables(Some(hook), dirs), dirs)
+        let variables = self.variables(Some(hook), dirs);
+        process::process_spec(hook, command, args, variables, &dirs.project, dirs)
     }
 
     fn run_limits(&self, hook: &Hook) -> RunLimits {

@@ -61,7 +61,7 @@ impl HostRuntime for Gemini {
         verdict::interpret(event, exit)
     }
 
-    fn update_payload(&self, answer: &Answer, payload: &mut Value) {
+    fn update_payload(&self, _: &Event, answer: &Answer, payload: &mut Value) {
         if let Some(Value::Object(input)) = payload.get_mut("tool_input")
             && let Some(Value::Object(changes)) = &answer.updated_input
         {
