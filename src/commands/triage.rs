@@ -77,7 +77,12 @@ pub fn cured_faults<'a>(local: &LocalContext, patched: &'a PatchResult) -> Vec<F
         }
     }
     let mut faults = Vec::new();
-    for hook in &patched.now_running {
+    // Nothing is said to run on a host that was not measured.
+    for hook in patched
+        .now_running
+        .iter()
+        .filter(|it| it.host.is_measured())
+    {
         // A hook with no repair of its own runs because its file, or a script that it shares, was repaired.
         let of_file = by_file.get(hook.document().path.as_path());
         let findings = match by_hook.get(&hook.id) {

@@ -9,6 +9,7 @@ use hookwright_core::target::System;
 use super::command_name::with_command_name;
 use super::findings::{display_path, fix_hint};
 use super::terminal::pluralise;
+use super::unmeasured::finding_caveat;
 use crate::commands::check::causes::Cause;
 use crate::config::{FILE_NAME, Requirement};
 
@@ -33,6 +34,7 @@ pub(super) fn notes(cause: &Cause<'_>) -> Vec<String> {
         let hint = fix_note(cause).unwrap_or_default();
         notes.push(format!("Affects {platforms}. {hint}").trim_end().into());
     }
+    notes.extend(cause.findings().find_map(finding_caveat));
     notes
 }
 

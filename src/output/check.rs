@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::command_name::with_command_name;
 use super::findings::LazyFindingList;
 use super::snippet::write_finding;
+use super::unmeasured::message_with_caveat;
 use super::{
     BAD, FAINT, GOOD, STRONG, WARNING, cause, change_text, diff, display_path, finding_json,
     pluralise, sanitise,
@@ -140,7 +141,7 @@ fn one_line_each<'a>(label: &str, causes: impl Iterator<Item = &'a Cause<'a>>) -
             first.rule.id,
             display_path(&first.location.file),
             first.location.line(),
-            sanitise(format!("{} {extent}", first.message).trim_end())
+            sanitise(format!("{} {extent}", message_with_caveat(first)).trim_end())
         );
     }
     if !text.is_empty() {

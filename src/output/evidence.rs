@@ -78,6 +78,12 @@ pub(super) fn add_evidence_json(
         json!({"file": unread.path.as_ref().map(|path| path.to_string_lossy()), "reason": unread.reason})
     });
     hook["state"] = listed.state.as_str().into();
+    if !listed.hook.host.is_measured() {
+        hook["measured"] = false.into();
+        if listed.state == HookState::NoFaultFound {
+            hook["state"] = "no-fault-found".into();
+        }
+    }
     hook["evidence"] = listed.evidence.as_str().into();
     hook["unread"] = unread.collect();
     hook["recorded"] = status.recorded_failure(listed.hook).into();

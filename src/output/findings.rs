@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::terminal::sanitise;
+use super::unmeasured::finding_caveat;
 
 /// Such as "plugin demo@market, PreToolUse".
 pub fn finding_subject(finding: &Finding) -> String {
@@ -37,6 +38,7 @@ pub(super) fn full_message(finding: &Finding) -> String {
     }
     parts.push(finding.advice.clone());
     parts.extend(fix_hint(finding));
+    parts.extend(finding_caveat(finding));
     parts.retain(|part| !part.is_empty());
     sanitise(&parts.join(" ")).into_owned()
 }
@@ -77,7 +79,7 @@ pub fn finding_json(finding: &Finding) -> Value {
     let (line, column) = finding
         .location
         .line_and_column(finding.location.span.start);
-    json!({
+    let mut json = json!({
         "rule": finding.rule.id,
         "severity": finding.severity.as_str(),
         "host": finding.host.as_str(),
@@ -94,5 +96,10 @@ pub fn finding_json(finding: &Finding) -> Value {
         "off": finding.is_silenced,
         "obstacle": finding.obstacle,
         "install": finding.install_command,
-    })
+    });
+    if let Some(caveat) = finding_caveat(finding) {
+        json["measured"] = false.into();
+        json["caveat"] = caveat.into();
+    }
+    json
 }

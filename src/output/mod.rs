@@ -22,6 +22,7 @@ mod shorten;
 mod snippet;
 mod status;
 mod terminal;
+mod unmeasured;
 pub mod vendor;
 pub mod which;
 mod wrap;

@@ -78,13 +78,17 @@ fn sarif_result(finding: &Finding, root: &Path) -> Value {
         .replace(']', "\\]")
         .replace('{', "{{")
         .replace('}', "}}");
+    let mut properties = json!({"os": finding.systems, "repairable": finding.is_repairable()});
+    if !finding.host.is_measured() {
+        properties["measured"] = false.into();
+    }
     json!({
         "ruleId": finding.rule.id,
         "ruleIndex": rules::all().position(|rule| rule.id == finding.rule.id),
         "level": finding.severity.as_str(),
         "message": {"text": message},
         "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
-        "properties": {"os": finding.systems, "repairable": finding.is_repairable()},
+        "properties": properties,
     })
 }
 

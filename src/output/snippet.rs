@@ -11,6 +11,7 @@ use hookwright_syntax::document::{Location, Span};
 use super::command_name::with_command_name;
 use super::findings::{display_path, finding_subject};
 use super::terminal::{BAD, GOOD, IS_COLOUR_OFF, WARNING, sanitise};
+use super::unmeasured::finding_caveat;
 use super::wrap::{break_lines, known_width};
 
 /// How many characters of a long line are shown before the marked text, of it, and after it.
@@ -34,7 +35,11 @@ pub fn render_findings<'a>(
     for finding in findings {
         let location = &finding.location;
         if seen.insert((location.file.as_os_str(), &location.span, &finding.message)) {
-            write_finding(&mut text, finding, footer(finding).as_slice());
+            let notes: Vec<_> = footer(finding)
+                .into_iter()
+                .chain(finding_caveat(finding))
+                .collect();
+            write_finding(&mut text, finding, &notes);
         }
     }
     text

@@ -15,6 +15,7 @@ use super::evidence::{add_evidence_json, unread_section};
 use super::findings::{display_path, finding_json, finding_subject};
 use super::snippet::render_findings;
 use super::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise, sanitise};
+use super::unmeasured::{host_caveat, message_with_caveat};
 use super::wrap::wrap;
 use crate::commands::forecast::Forecast;
 use crate::commands::local_hooks::{HookStateCounts, HookStatus, StatusReport};
@@ -140,7 +141,7 @@ fn note(finding: &Finding) -> String {
         "{FAINT}note[{}]: {}{disabled}: {}{FAINT:#}\n",
         finding.rule.id,
         finding_subject(finding),
-        sanitise(&finding.message)
+        sanitise(&message_with_caveat(finding))
     )
 }
 
@@ -222,10 +223,12 @@ pub(super) fn counts_sentence(status: &StatusReport) -> (Style, String) {
     let hosts = hosts.join(", ");
     let HookStateCounts {
         working,
+        unmeasured,
         off,
         broken,
         disabled,
     } = status.state_counts();
+    let working = working + unmeasured;
     let total = working + off + broken + disabled;
     let style = if status.has_errors() { BAD } else { GOOD };
     let disabled = if disabled > 0 {
@@ -246,11 +249,23 @@ pub(super) fn counts_sentence(status: &StatusReport) -> (Style, String) {
     }
 }
 
+/// A sentence for each host in the report that was not measured, if anything is said of it.
+pub(super) fn caveats(status: &StatusReport) -> Vec<String> {
+    let with_hooks = status.hooks().map(|listed| listed.hook.host);
+    let hosts: BTreeSet<_> = with_hooks
+        .chain(status.findings().map(|it| it.host))
+        .collect();
+    hosts.into_iter().filter_map(host_caveat).collect()
+}
+
 /// The notices, the counts, and what to install.
 pub(super) fn summary(status: &StatusReport) -> String {
     let mut text: String = status.notices.iter().map(|it| notice_line(it)).collect();
     let (style, counts) = counts_sentence(status);
     let _ = writeln!(text, "{style}{counts}{style:#}");
+    for caveat in caveats(status) {
+        let _ = writeln!(text, "{FAINT}{}{FAINT:#}", wrap(&caveat).join("\n"));
+    }
     let has_hooks = status.hooks().next().is_some();
     let unread = status
         .findings()

@@ -86,6 +86,8 @@ pub enum WorkingDirPolicy {
     WhereStarted,
     /// It is the folder whose settings the host has read.
     ProjectRoot,
+    /// It is the folder of the hook's own plugin or settings, wherever the project is.
+    OwnFolder,
 }
 
 /// How hooks are written in the host's files.

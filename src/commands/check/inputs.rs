@@ -6,16 +6,17 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
-use hookwright_core::discover::{self, HostFolders, Package};
+use hookwright_core::discover::{self, FoundPackages, HostFolders, Package};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::SearchRoots;
 use hookwright_core::model::{Finding, Severity};
 use hookwright_core::rules::{OTHER_HOST, UNREAD_FILE};
 use hookwright_core::target::{DescribedMachine, System};
+use hookwright_protocol::HostName;
 use hookwright_syntax::document::Location;
 
 use super::fix_policy::FixPolicy;
-use super::options::CheckOptions;
+use super::options::{CheckOptions, FixMode};
 use super::package_group::PackageGroup;
 use super::settings::CheckSettings;
 use super::unused_packages::is_unused;
@@ -71,12 +72,16 @@ pub(super) fn collect_inputs<'a>(
     for (path_index, path) in options.paths.iter().enumerate() {
         let real = files.real_path(&std::path::absolute(path).unwrap_or_else(|_| path.clone()));
         let nearest = configs.configs_above(&real, files)?;
-        let hosts = [&options.hosts]
-            .into_iter()
-            .chain(nearest.iter().map(|settings| &settings.section().hosts))
+        let mut configured = nearest.iter().map(|settings| &settings.section().hosts[..]);
+        let usual_hosts = configured
             .find(|hosts| !hosts.is_empty())
-            .unwrap_or(&options.hosts);
-        let mut found = discover::find(path, hosts, files)?;
+            .unwrap_or_default();
+        let find = |hosts| find_packages(path, &real, hosts, &fix_policy.host_folders, files);
+        let mut found = find(if options.hosts.is_empty() {
+            usual_hosts
+        } else {
+            &options.hosts
+        })?;
         // What is asked for by name is checked, even if a wider run leaves it out.
         let is_excluded = |above: &[Rc<CheckSettings>], path: &Path| {
             above
@@ -84,11 +89,6 @@ pub(super) fn collect_inputs<'a>(
                 .any(|settings| settings.excludes(path) && !settings.excludes(&real))
         };
         for package in found.packages {
-            let package = Package {
-                is_unused: is_unused(&package, &real, files),
-                ..package
-            };
-            let package = fix_policy.host_folders.mark_user_settings(package, files);
             let above = configs.configs_above(&package.root, files)?;
             if !is_excluded(&above, package.path()) {
                 if let Some(index) = files.git_index(&package.root)
@@ -109,6 +109,15 @@ pub(super) fn collect_inputs<'a>(
                     package,
                     path_index,
                 );
+            }
+        }
+        if !options.hosts.is_empty() && options.fix_mode != FixMode::Off {
+            for package in find(usual_hosts)?.packages {
+                if let Some(group) = groups.get_mut(&package.root)
+                    && !options.hosts.contains(&package.host)
+                {
+                    group.bystanders.push(package);
+                }
             }
         }
         paths.push((real.clone(), !found.foreign_files.is_empty()));
@@ -136,6 +145,28 @@ pub(super) fn collect_inputs<'a>(
         settings: configs.0.into_values().collect(),
         paths,
     })
+}
+
+/// The packages at or below `path`, whose real form is `real`, once for each host that is to judge them.
+fn find_packages(
+    path: &Path,
+    real: &Path,
+    hosts: &[HostName],
+    host_folders: &HostFolders,
+    files: &Files,
+) -> Result<FoundPackages> {
+    let mut found = discover::find(path, hosts, files)?;
+    for package in std::mem::take(&mut found.packages) {
+        let package = Package {
+            is_unused: is_unused(&package, real, files),
+            ..package
+        };
+        let package = host_folders.mark_user_settings(package, files);
+        let for_others = package.for_other_readers(real, files);
+        found.packages.push(package);
+        found.packages.extend(for_others);
+    }
+    Ok(found)
 }
 
 fn add_package(group: &mut PackageGroup, package: Package, path_index: usize) {

@@ -2,6 +2,7 @@
 
 pub mod causes;
 mod fix_policy;
+mod health;
 mod inputs;
 mod lock_files;
 mod merge;
@@ -35,7 +36,7 @@ pub(super) struct CheckArgs {
     #[arg(long = "os", value_name = "OS", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(System::ALL.map(System::as_str)).try_map(|name| name.parse::<System>()))]
     systems: Vec<System>,
-    /// Judge for this host [default: those that each file is written for]
+    /// Judge for this host [default: those that each file is written for, and those that also read it, if the repository shows signs of them]
     #[arg(long = "host", value_name = "HOST", value_delimiter = ',')]
     #[arg(value_parser = PossibleValuesParser::new(HostName::ALL.map(HostName::as_str)).try_map(|name| name.parse::<HostName>()))]
     hosts: Vec<HostName>,

@@ -5,20 +5,21 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use hookwright_core::discover::{Package, PackageKind};
 use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HostContext, host};
-use hookwright_core::model::{Finding, Inventory, LoadState, Severity};
+use hookwright_core::model::{Finding, Severity};
 use hookwright_core::repair::{
     ApprovalPolicy, RepairOptions, RepairOutcome, RepairScope, StableIds, filter_by_owner,
     group_repairs_atomically, repair_until_stable,
 };
 use hookwright_core::rules;
-use hookwright_core::target::{DescribedMachine, Target};
+use hookwright_core::target::DescribedMachine;
 use hookwright_protocol::HostName;
 
 use super::fix_policy::FixPolicy;
+use super::health::{Health, read_inventory};
 use super::lock_files::locked_programs;
 use super::merge::CappedFindings;
 use super::package_findings::adapt_for_author;
@@ -31,6 +32,8 @@ const MAX_PASSES: usize = 4;
 
 pub(super) struct PackageGroup {
     pub packages: Vec<Package>,
+    /// The same files for the hosts that were not asked for. They are not judged, and no fix may break them.
+    pub bystanders: Vec<Package>,
     pub machines: Vec<DescribedMachine>,
     /// The paths on the command line, by index, that lead here.
     pub path_indexes: Vec<usize>,
@@ -47,35 +50,13 @@ pub(super) struct GroupSummary {
     pub has_findings: bool,
 }
 
-/// What a run of `--fix` has staged, and what it has taken back because a hook was gone after it.
+/// What a run of `--fix` has staged, and what it has taken back because a hook was gone or broken after it.
 #[derive(Default)]
 pub(super) struct Fixes {
     pub made: CappedFindings,
     pub rolled_back: CappedFindings,
     /// The findings whose fix could not be staged. The obstacle of each says why.
     pub unstaged: CappedFindings,
-}
-
-/// How many hooks a file declares for a package, and how many of them load.
-#[derive(Default)]
-struct HookCounts {
-    declared: usize,
-    loaded: usize,
-}
-
-/// By the package's index and the file's path.
-type HookCountsByFile = HashMap<(usize, PathBuf), HookCounts>;
-
-fn read_inventory(package: &Package, machine: &DescribedMachine, files: &Files) -> Inventory {
-    Package {
-        os: machine.os(),
-        ..package.clone()
-    }
-    .read(
-        &DescribedMachine::home(),
-        &DescribedMachine::project(),
-        files,
-    )
 }
 
 impl PackageGroup {
@@ -87,6 +68,7 @@ impl PackageGroup {
     ) -> Self {
         Self {
             packages: Vec::new(),
+            bystanders: Vec::new(),
             machines,
             path_indexes: Vec::new(),
             settings,
@@ -189,7 +171,7 @@ impl PackageGroup {
         fixes.unstaged.extend(unstaged);
     }
 
-    /// Stages the fixes of one rule or of all, and gives what they were for. If any host has lost a hook by them,
+    /// Stages the fixes of one rule or of all, and gives what they were for. If they cost any host a hook,
     /// it takes them back, and gives the same as an error. Findings whose fix cannot be staged go to `unstaged`.
     fn try_fix(
         &self,
@@ -201,6 +183,10 @@ impl PackageGroup {
         unstaged: &mut Vec<Finding>,
     ) -> Result<Vec<Finding>, Vec<Finding>> {
         let host = host(package.host);
+        let health = || {
+            let packages = self.packages.iter().chain(&self.bystanders);
+            Health::measure(packages, (package.host, machine), &self.machines, files)
+        };
         let before = OnceCell::new();
         let wants = |finding: &Finding| {
             let is_wanted = finding.severity > Severity::Note
@@ -209,7 +195,7 @@ impl PackageGroup {
                 && !self.is_requirement_met(finding, package, files);
             // Nothing is staged before the first finding is wanted, and most turns want none.
             if is_wanted {
-                before.get_or_init(|| (files.checkpoint(), self.count_hooks(machine, files)));
+                before.get_or_init(|| (files.checkpoint(), health()));
             }
             is_wanted
         };
@@ -242,35 +228,15 @@ impl PackageGroup {
         let Some((checkpoint, before)) = before.into_inner() else {
             return Ok(made);
         };
-        let after = self.count_hooks(machine, files);
-        if before.iter().all(|(file, was)| {
-            after
-                .get(file)
-                .is_some_and(|now| now.declared >= was.declared && now.loaded >= was.loaded)
-        }) {
+        let Some(harm) = before.harm(&health()) else {
             return Ok(made);
-        }
+        };
         files.roll_back(checkpoint);
-        Err(made)
-    }
-
-    fn count_hooks(&self, machine: &DescribedMachine, files: &Files) -> HookCountsByFile {
-        let mut counts = HookCountsByFile::default();
-        for (index, package) in self
-            .packages
-            .iter()
-            .enumerate()
-            .filter(|(_, package)| !package.is_unused)
-        {
-            for hook in read_inventory(package, machine, files).hooks {
-                let in_file = counts
-                    .entry((index, hook.document().path.clone()))
-                    .or_default();
-                in_file.declared += 1;
-                in_file.loaded += usize::from(hook.load_state == LoadState::Loaded);
-            }
-        }
-        counts
+        let with_obstacle = |finding| Finding {
+            obstacle: Some(harm.clone()),
+            ..finding
+        };
+        Err(made.into_iter().map(with_obstacle).collect())
     }
 
     /// Asks every `hookwright.toml`, so that each waiver that covers the finding counts as needed.

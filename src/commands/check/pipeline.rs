@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use hookwright_core::fs::{Files, StagedChange};
 use hookwright_core::model::{Finding, Severity};
-use hookwright_core::repair::{AtomicWriter, HOOK_LOSS_OBSTACLE, WriteError, commit};
+use hookwright_core::repair::{AtomicWriter, WriteError, commit};
 use hookwright_core::rules::UNREAD_FILE;
 use hookwright_core::target::System;
 use hookwright_protocol::HostName;
@@ -52,12 +52,12 @@ impl CheckResult {
             .iter_mut()
             .filter(|finding| finding.is_repairable())
         {
-            if rolled_back
+            if let Some(tried) = rolled_back
                 .iter()
-                .any(|other| is_same_finding(finding, other))
+                .find(|other| is_same_finding(finding, other))
             {
                 finding.repairs.clear();
-                finding.obstacle = Some(HOOK_LOSS_OBSTACLE.into());
+                finding.obstacle.clone_from(&tried.obstacle);
             }
         }
         self

@@ -1,13 +1,14 @@
 //! `status` and `list`: this machine's hooks, and the state of each.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use hookwright_core::analysis::Unread;
 use hookwright_core::hosts::{Host, HostContext};
-use hookwright_core::model::{Finding, Hook, HookSource};
+use hookwright_core::model::{Finding, Hook, HookSource, Inventory};
 use hookwright_core::repair::{CheckedInventory, JournalFile, RepairScope, filter_by_owner};
 use hookwright_protocol::HostName;
 use hookwright_run::state::FailureRecord;
@@ -47,9 +48,16 @@ pub struct HookStatus<'a> {
 pub struct HookStateCounts {
     /// Those with no fault found, whether or not they were seen to work.
     pub working: usize,
+    /// Those with no fault found on a host that was not measured. They are not among the working ones.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unmeasured: usize,
     pub off: usize,
     pub broken: usize,
     pub disabled: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// Checks every host's hooks by the rules alone, and changes nothing.
@@ -176,13 +184,35 @@ impl StatusReport {
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         let by_rules = self.hosts.iter().flat_map(|(_, checked)| &checked.findings);
         let all = by_rules.chain(&self.recorded_findings);
-        all.filter(|finding| self.shows(finding))
+        let certain = OnceCell::new();
+        // What may hold for a second host is not said again where it is known of the file's own.
+        let is_repeat = move |finding: &Finding| {
+            finding.is_conditional
+                && certain
+                    .get_or_init(|| self.places_of_certain_findings())
+                    .contains(&place_of(finding))
+        };
+        all.filter(move |finding| self.shows(finding) && !is_repeat(finding))
+    }
+
+    fn places_of_certain_findings(&self) -> HashSet<(&'static str, PathBuf, usize)> {
+        let all = self.hosts.iter().flat_map(|(_, checked)| &checked.findings);
+        all.filter(|it| !it.is_conditional).map(place_of).collect()
+    }
+
+    /// Whether the hook is another host's, which this one may read too. It then counts for its own host alone.
+    fn is_counted_elsewhere(&self, inventory: &Inventory, hook: &Hook) -> bool {
+        self.hosts.len() > 1
+            && inventory.only_may_read(&hook.file.hook_source, &hook.document().path)
     }
 
     pub fn hooks(&self) -> impl Iterator<Item = HookStatus<'_>> {
         self.hosts
             .iter()
-            .flat_map(|(_, checked)| hook_states(checked))
+            .flat_map(|(_, checked)| {
+                hook_states(checked)
+                    .filter(|(hook, _)| !self.is_counted_elsewhere(&checked.inventory, hook))
+            })
             .filter(|(hook, _)| self.is_in_focus(&hook.file.hook_source, Some(hook)))
             .map(|(hook, state)| self.hook_status(hook, state))
     }
@@ -244,6 +274,9 @@ impl StatusReport {
         let mut counts = HookStateCounts::default();
         for status in self.hooks() {
             *match status.state {
+                HookState::NoFaultFound if !status.hook.host.is_measured() => {
+                    &mut counts.unmeasured
+                }
                 HookState::NoFaultFound => &mut counts.working,
                 HookState::Broken => &mut counts.broken,
                 HookState::Off => &mut counts.off,
@@ -263,6 +296,11 @@ impl StatusReport {
         commands.dedup();
         commands
     }
+}
+
+fn place_of(finding: &Finding) -> (&'static str, PathBuf, usize) {
+    let location = &finding.location;
+    (finding.rule.id, location.file.clone(), location.span.start)
 }
 
 /// A plugin's id without its marketplace.

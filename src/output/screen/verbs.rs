@@ -24,7 +24,7 @@ use crate::output::heal::{healing_problems, lacks_healing, last_heal_sentence};
 use crate::output::install::{OFF_PATH, guard_line};
 use crate::output::list::hook_lines;
 use crate::output::patch::{UNDO_HINT, activation_steps, write_error_sentence};
-use crate::output::status::{counts_sentence, patch_offer};
+use crate::output::status::{caveats, counts_sentence, patch_offer};
 use crate::output::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, pluralise};
 use crate::output::wrap::wrap;
 
@@ -332,7 +332,9 @@ fn add_repaired_sections(
     for finding in &patched.repaired {
         let hook = finding.hook.as_ref();
         let is_shown = shown.contains(&&raw const *finding)
-            || (finding.is_error() && hook.is_some_and(|hook| running.contains(&hook.id)));
+            || (finding.is_error()
+                && finding.host.is_measured()
+                && hook.is_some_and(|hook| running.contains(&hook.id)));
         if !is_shown {
             // Each round of repairs reads the hooks anew.
             let hook = hook.map(|hook| *first_with_id.entry(&hook.id).or_insert(hook));
@@ -380,6 +382,9 @@ fn add_counts(screen: &mut Screen, status: &StatusReport) {
     }
     let (style, counts) = counts_sentence(status);
     screen.say(style, &counts);
+    for caveat in caveats(status) {
+        screen.say(FAINT, &caveat);
+    }
     let unread = status.hooks().filter(is_partly_checked).count();
     if unread > 0 {
         let hooks = pluralise(unread, "hook");

@@ -2,18 +2,22 @@
 
 use std::path::Path;
 
-use hookwright_protocol::HostName;
-use hookwright_protocol::keys::entry::{BASH, COMMAND, HOOKS, MATCHER};
+use hookwright_protocol::keys::entry::{HOOKS, MATCHER};
+use hookwright_protocol::{HostName, all_specs};
 use hookwright_syntax::document::{Document, Node};
 
+use super::flat_file::{self, has_marker_word, is_flat_host};
 use super::layouts::layouts;
 use crate::hosts::HOSTS;
 use crate::hosts::package_layout::PackageLayout;
 
+const VS_CODE: &str = "VS Code";
+/// The keys under which VS Code takes a command for one system.
+const VS_CODE_KEYS: [&str; 2] = ["windows", "osx"];
+
 /// Other agents with hooks, by the word for them in a path.
-const OTHER_AGENTS: [(&str, &str); 13] = [
-    ("cursor", "Cursor"),
-    ("copilot", "GitHub Copilot"),
+const OTHER_AGENTS: [(&str, &str); 12] = [
+    ("vscode", VS_CODE),
     ("windsurf", "Windsurf"),
     ("qoder", "Qoder"),
     ("qwen", "Qwen Code"),
@@ -38,9 +42,8 @@ pub(super) fn declares_hooks(document: &Document) -> bool {
         return false;
     };
     let is_handler = |node: &Node| {
-        [COMMAND, BASH, HOOKS]
-            .iter()
-            .any(|key| node.get(key).is_some())
+        let mut keys = all_specs().flat_map(|spec| spec.entry.command_keys);
+        node.get(HOOKS).is_some() || keys.any(|key| node.get(key).is_some())
     };
     let has_handlers = |node: &Node| node.one_or_many().iter().any(is_handler);
     let is_event = |key: &str| HOSTS.iter().any(|host| host.event(key).is_some());
@@ -86,12 +89,21 @@ pub(super) fn detect(document: &Document) -> DetectedHost {
     if let Some(agent) = other_agent(document) {
         return DetectedHost::OtherAgent(agent);
     }
-    let by_content = hosts_where(|layout| has_host_markers(layout, document));
+    let by_folder = hosts_named_in(&folder_words(&document.path));
+    if let Some(host) = flat_file::host_of(document, &by_folder) {
+        return DetectedHost::Hosts(vec![host]);
+    }
+    let has_key = |entry: &Node| VS_CODE_KEYS.iter().any(|key| entry.get_str(key).is_some());
+    if flat_file::entries(document).any(has_key) {
+        return DetectedHost::OtherAgent(VS_CODE);
+    }
+    let by_content = hosts_where(|layout| {
+        !is_flat_host(layout.host.spec()) && has_host_markers(layout, document)
+    });
     if !by_content.is_empty() {
         return DetectedHost::Hosts(by_content);
     }
     // A folder that is named after several hosts says nothing of this file.
-    let by_folder = hosts_named_in(&folder_words(&document.path));
     if by_folder.len() == 1 {
         return DetectedHost::Hosts(by_folder);
     }
@@ -105,20 +117,16 @@ fn hosts_where(is_wanted: impl Fn(&PackageLayout) -> bool) -> Vec<HostName> {
         .collect()
 }
 
-/// Whether the file has an event or a word that no other host has.
+/// Whether the file has a word that no other host has, or an event that no other host with such files has.
 pub(super) fn has_host_markers(layout: &PackageLayout, document: &Document) -> bool {
+    let own = layout.host.spec();
     let is_exclusive_event = |event: &str| {
-        HOSTS
-            .iter()
-            .all(|host| host.event(event).is_some() == (host.name() == layout.host))
+        all_specs()
+            .filter(|spec| is_flat_host(own) || !is_flat_host(spec))
+            .all(|spec| spec.event(event).is_some() == (spec.name == own.name))
     };
     let events = document.get(HOOKS).map_or(&[][..], Node::members);
-    events.iter().any(|event| is_exclusive_event(&event.key))
-        || layout
-            .plugin_root_placeholders
-            .iter()
-            .chain(layout.marker_words)
-            .any(|word| document.text.contains(word))
+    events.iter().any(|event| is_exclusive_event(&event.key)) || has_marker_word(layout, document)
 }
 
 fn other_agent(document: &Document) -> Option<&'static str> {
@@ -136,24 +144,8 @@ fn other_agent(document: &Document) -> Option<&'static str> {
             .any(|folder| folder.ends_with(format!(".{word}")));
         has(&file_words) || in_own_folder || (has(&folders) && !has_decisive_word)
     };
-    if let Some((_, display_name)) = OTHER_AGENTS.iter().find(is_named_in_path) {
-        return Some(display_name);
-    }
-    let events = document.get(HOOKS).map_or(&[][..], Node::members);
-    let handlers = || events.iter().flat_map(|event| event.node.items());
-    let is_in_github = document
-        .path
-        .parent()
-        .is_some_and(|folder| folder.ends_with(".github/hooks"));
-    if is_in_github || handlers().any(|handler| handler.get(BASH).is_some()) {
-        return Some("GitHub Copilot");
-    }
-    let is_flat = handlers().all(|handler| handler.get(HOOKS).is_none());
-    let is_camel_case = events
-        .iter()
-        .all(|event| event.key.starts_with(char::is_lowercase));
-    let has_version = document.get("version").and_then(Node::as_number).is_some();
-    (has_version && is_flat && is_camel_case).then_some("Cursor")
+    let named = OTHER_AGENTS.iter().find(is_named_in_path);
+    named.map(|(_, display_name)| *display_name)
 }
 
 /// The name of the agent that one of these words stands for.

@@ -134,7 +134,11 @@ impl PackageSearch<'_> {
                 }
                 return true;
             }
-            if let Some(root) = layout.project_files.iter().find_map(project_root) {
+            let mut elsewhere = layout.other_project_files.iter();
+            let in_own_folder = layout.project_files.iter().find_map(project_root);
+            if let Some(root) =
+                in_own_folder.or_else(|| elsewhere.find_map(|it| strip_relative_suffix(file, it)))
+            {
                 self.add_scoped(layout.host, PackageKind::Project, root);
                 return true;
             }
@@ -239,7 +243,14 @@ impl PackageSearch<'_> {
         if !(detect_host::declares_hooks(&document) || is_damaged || default_root.is_some()) {
             return;
         }
-        let hosts = match (detect_host::detect(&document), self.foreign_owner(file)) {
+        let detected = detect_host::detect(&document);
+        if let DetectedHost::Hosts(hosts) = &detected
+            && let [host] = hosts[..]
+            && let Some(root) = self.plugin_with_neutral_manifest(host, file)
+        {
+            return self.add_scoped(host, PackageKind::Plugin, root);
+        }
+        let hosts = match (detected, self.foreign_owner(file)) {
             (DetectedHost::OtherAgent(agent), _) => {
                 return self.foreign_files.push((file.to_owned(), agent));
             }
@@ -260,6 +271,21 @@ impl PackageSearch<'_> {
                 self.add(standalone_file_package(host, &document, plugin));
             }
         }
+    }
+
+    /// The folder of the plugin that loads a file of this host's, if its manifest has a name that tells no host.
+    fn plugin_with_neutral_manifest<'f>(
+        &mut self,
+        host: HostName,
+        file: &'f Path,
+    ) -> Option<&'f Path> {
+        let manifests = layout_of(host)?.neutral_manifests;
+        let has_manifest = |root: &&Path| {
+            let mut paths = manifests.iter().map(|name| join_normalized(root, name));
+            paths.any(|path| self.files.is_file(&path))
+        };
+        let root = file.ancestors().skip(1).take(3).find(has_manifest)?;
+        self.plugin_loads_file(host, root, file).then_some(root)
     }
 
     /// Whether `root` has been found as a plugin of a host that loads its hooks file with or without a manifest.
@@ -328,8 +354,12 @@ fn standalone_file_package(host: HostName, document: &Document, plugin: Option<&
     )
 }
 
-/// The folder below which `file` has the name `relative`, in which `*` is any one name.
+/// The folder below which `file` has the name `relative`, in which `*` is any one name and a final `**` any path.
 fn strip_relative_suffix<'a>(file: &'a Path, relative: &str) -> Option<&'a Path> {
+    if let Some(folder) = relative.strip_suffix("/**") {
+        let mut above = file.ancestors().skip(1);
+        return above.find_map(|path| strip_relative_suffix(path, folder));
+    }
     let mut path = file;
     for name in relative.rsplit('/') {
         if name != "*" && path.file_name()? != name {

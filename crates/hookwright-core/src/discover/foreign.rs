@@ -5,7 +5,6 @@ use std::path::Path;
 use super::detect_host::{agent_display_name, name_words};
 use super::layouts::layouts;
 use crate::fs::Files;
-use crate::hosts::package_layout::join_normalized;
 
 /// Hidden folders that belong to no agent.
 const NEUTRAL_FOLDERS: [&str; 9] = [
@@ -45,9 +44,6 @@ fn agent_for_manifest(file: &Path) -> Option<&'static str> {
 
 /// The agent that has a manifest in this folder.
 fn agent_for_plugin(root: &Path, files: &Files) -> Option<&'static str> {
-    if files.is_file(&join_normalized(root, ".github/plugin/plugin.json")) {
-        return Some("GitHub Copilot");
-    }
     files.list(root).iter().find_map(|entry| {
         let manifest = if hidden_name(entry).is_some() {
             entry.join("plugin.json")

@@ -4,11 +4,13 @@
 
 mod detect_host;
 mod find;
+mod flat_file;
 mod foreign;
 mod ignore_stack;
 mod installed_name;
 mod layouts;
 mod marketplace;
+mod other_readers;
 mod package;
 mod removal;
 mod select;

@@ -39,6 +39,9 @@ impl Package {
             let plugin = self.as_plugin(&inventory.config_dir, files);
             inventory = (layout.read)(self, plugin, inventory, files);
         }
+        if self.is_host_named {
+            inventory.maybe_read.clear();
+        }
         if let Some(scope) = &self.scope {
             inventory
                 .hooks

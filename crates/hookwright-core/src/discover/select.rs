@@ -25,6 +25,7 @@ pub(super) fn select_for_hosts(
         let can_load = |package: &Package| {
             let has = |manifest: &&str| files.exists(&join_normalized(&package.root, manifest));
             package.host == layout.host
+                || layout.reads_foreign(package)
                 || (package.kind == PackageKind::Plugin
                     && layout.compatible_manifests.iter().any(has))
         };
@@ -39,6 +40,7 @@ pub(super) fn select_for_hosts(
                 continue;
             }
             let kind = match (&package.kind, named_file) {
+                (kind, _) if layout.reads_foreign(package) => kind.clone(),
                 (PackageKind::Project, Some(file)) => PackageKind::Snippet(file.to_owned()),
                 (PackageKind::Project | PackageKind::Marketplace, _) => continue,
                 (kind, _) => kind.clone(),
@@ -51,5 +53,9 @@ pub(super) fn select_for_hosts(
             });
         }
     }
-    selected.into_values().collect()
+    let named = |package| Package {
+        is_host_named: true,
+        ..package
+    };
+    selected.into_values().map(named).collect()
 }

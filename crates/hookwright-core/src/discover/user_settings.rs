@@ -7,7 +7,7 @@ use hookwright_protocol::HostName;
 
 use super::layouts::{layout_of, layouts};
 use crate::fs::Files;
-use crate::hosts::package_layout::{Package, PackageKind, join_normalized};
+use crate::hosts::package_layout::{Package, PackageKind, PackageLayout, join_normalized};
 use crate::hosts::{HOSTS, SearchRoots};
 use crate::model::{HookFile, HookSource, Inventory, SourceKind};
 
@@ -26,21 +26,28 @@ impl HostFolders {
 
     /// The package, marked as the user's own if it lies in one of these folders or a link there leads to it.
     pub fn mark_user_settings(&self, package: Package, files: &Files) -> Package {
-        let owner =
-            self.0.iter().find(
-                |(host, user_dir)| match (&package.kind, layout_of(package.host)) {
-                    (PackageKind::Project, Some(layout)) if *host == package.host => {
-                        let config_dir = package.root.join(layout.config_dir_name());
-                        let mut names = layout
-                            .project_files
-                            .iter()
-                            .filter(|name| !name.contains('/'));
-                        names.any(|name| is_user_file(&config_dir.join(name), user_dir, files))
-                    }
-                    (PackageKind::Snippet(file), _) => is_user_file(file, user_dir, files),
-                    _ => false,
-                },
-            );
+        let is_in = |(host, user_dir): &&(HostName, PathBuf)| {
+            let Some(layout) = layout_of(*host) else {
+                return false;
+            };
+            match &package.kind {
+                PackageKind::Project => {
+                    let config_dir = package.root.join(layout.config_dir_name());
+                    let names = layout.project_files.iter();
+                    names
+                        .filter(|name| !name.contains('/'))
+                        .any(|name| is_user_file(&config_dir.join(name), layout, user_dir, files))
+                }
+                PackageKind::Snippet(file) => is_user_file(file, layout, user_dir, files),
+                _ => false,
+            }
+        };
+        let also_reads = layout_of(package.host).and_then(|layout| layout.also_reads.as_ref());
+        let may_own = |(host, _): &&(HostName, PathBuf)| {
+            package.kind != PackageKind::Project || also_reads.is_some_and(|it| it.host == *host)
+        };
+        let own = self.0.iter().filter(|(host, _)| *host == package.host);
+        let owner = own.chain(self.0.iter().filter(may_own)).find(is_in);
         match owner {
             Some((host, _)) => Package {
                 host: *host,
@@ -69,14 +76,12 @@ impl HostFolders {
 }
 
 /// Whether `file` lies in a host's folder for the user, or a settings file there is a link to it.
-fn is_user_file(file: &Path, user_dir: &Path, files: &Files) -> bool {
-    let is_linked =
-        |name| files.exists(file) && files.real_path(&user_dir.join(name)) == files.real_path(file);
+fn is_user_file(file: &Path, layout: &PackageLayout, user_dir: &Path, files: &Files) -> bool {
+    let is_read_there =
+        |name| files.exists(file) && files.resolves_into(file, &user_dir.join(name));
     file.parent()
         .is_some_and(|parent| files.real_path(parent) == files.real_path(user_dir))
-        || layouts()
-            .flat_map(|layout| layout.user_files)
-            .any(is_linked)
+        || layout.user_files.iter().any(is_read_there)
 }
 
 /// Relabels what was read as a project's settings as the user's. They apply in `project`, as in any other.

@@ -78,6 +78,11 @@ pub trait Host {
         None
     }
 
+    /// Whether a name that is none of its events costs all hooks in the file.
+    fn unknown_event_rejects_file(&self) -> bool {
+        false
+    }
+
     fn matcher(&self, text: &str, subject: MatcherSubject) -> Matcher;
 
     /// A matcher as it is read at this event. A host may have other rules for each spelling of an event.

@@ -15,7 +15,7 @@ pub const PLUGIN_DATA_DIR: &str = "plugins/data";
 /// What discovery needs to know about one host, beyond its `HostSpec`. Relative paths are written with slashes.
 pub struct PackageLayout {
     pub host: HostName,
-    /// The files with hooks that the host reads in the user's folder.
+    /// The files with hooks, or folders of them, that the host reads in the user's folder.
     pub user_files: &'static [&'static str],
     /// The folder, below the user's, to which the host copies the plugins that it installs.
     pub installed_plugins_dir: &'static str,
@@ -23,6 +23,8 @@ pub struct PackageLayout {
     pub installs_links: bool,
     /// The files that the host reads in its folder in a project. `*` is any one name.
     pub project_files: &'static [&'static str],
+    /// Those that it reads elsewhere in a project, from the project's folder. A final `**` is any file below.
+    pub other_project_files: &'static [&'static str],
     /// Whether a file that is not JSON may hold hooks, going by its path. Every JSON file may.
     pub may_hold_hooks: fn(&Path) -> bool,
     /// False if the host also loads a folder that has only a plugin's hooks file.
@@ -31,6 +33,10 @@ pub struct PackageLayout {
     pub manifest_implies_hooks: bool,
     /// Other hosts' manifests, from which this host can install a plugin too.
     pub compatible_manifests: &'static [&'static str],
+    /// Manifests whose names do not tell the host. One counts where a hooks file beside it is written for this host.
+    pub neutral_manifests: &'static [&'static str],
+    /// Set if the host also loads another host's plugins and projects as they are.
+    pub also_reads: Option<AlsoReads>,
     pub marketplace: Option<MarketplaceLayout>,
     /// How the host's hooks name their plugin's folder.
     pub plugin_root_placeholders: &'static [&'static str],
@@ -55,9 +61,25 @@ impl PackageLayout {
         self.host.spec().folders.plugin_manifest
     }
 
+    /// Whether the host loads this package of another host's.
+    pub fn reads_foreign(&self, package: &Package) -> bool {
+        matches!(package.kind, PackageKind::Plugin | PackageKind::Project)
+            && self
+                .also_reads
+                .as_ref()
+                .is_some_and(|it| it.host == package.host)
+    }
+
     pub fn has_manifest(&self, root: &Path, files: &Files) -> bool {
         files.exists(&join_normalized(root, self.manifest()))
     }
+}
+
+/// The other host whose plugins and projects a host loads.
+pub struct AlsoReads {
+    pub host: HostName,
+    /// The files and folders by which a repository shows that its people use the host that reads them.
+    pub signs: &'static [&'static str],
 }
 
 /// Where a host's marketplaces keep their catalogue, and how it is read.
@@ -108,6 +130,8 @@ pub struct Package {
     pub is_user_settings: bool,
     /// No host is known to load it from where it lies.
     pub is_unused: bool,
+    /// The user has asked for this host, so that it is no guess that the host reads it.
+    pub is_host_named: bool,
     /// Only hooks declared at or below this path count.
     pub scope: Option<PathBuf>,
 }
@@ -123,6 +147,7 @@ impl Package {
             marketplace: None,
             is_user_settings: false,
             is_unused: false,
+            is_host_named: false,
             scope: None,
         }
     }

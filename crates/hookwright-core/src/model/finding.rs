@@ -51,6 +51,8 @@ pub struct Finding {
     pub missing_script: Option<String>,
     /// The launcher keeps the hook from failing noisily, but it still does not run.
     pub is_silenced: bool,
+    /// It is about another host's file, which this host reads only under a setting that cannot be seen.
+    pub is_conditional: bool,
 }
 
 impl Finding {
@@ -84,6 +86,7 @@ impl Finding {
             requirement: None,
             missing_script: None,
             is_silenced: false,
+            is_conditional: false,
         }
     }
 

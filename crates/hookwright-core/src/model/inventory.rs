@@ -22,6 +22,8 @@ pub struct Inventory {
     pub checkouts: Vec<PathBuf>,
     /// The files and plugins' folders that the host does not load in `start_dir`, and may load when it starts elsewhere.
     pub not_loaded_here: Vec<PathBuf>,
+    /// Another host's files and plugins' folders, which this one reads only under a setting that cannot be seen.
+    pub maybe_read: Vec<PathBuf>,
     /// Each plugin's id that earlier releases spelt otherwise, with that spelling.
     pub former_names: Vec<(String, String)>,
     /// Whether there is any sign of the host on this machine.
@@ -51,6 +53,7 @@ impl Inventory {
             start_dir: project.to_owned(),
             checkouts: Vec::new(),
             not_loaded_here: Vec::new(),
+            maybe_read: Vec::new(),
             former_names: Vec::new(),
             is_host_present: false,
             searched_paths: Vec::new(),
@@ -83,6 +86,12 @@ impl Inventory {
             Some(plugin) => plugin.root == *path,
             _ => hook.document().path == *path,
         })
+    }
+
+    /// Whether it is not known that the host reads this file, or the plugin that `source` is.
+    pub fn only_may_read(&self, source: &HookSource, file: &Path) -> bool {
+        let own = source.plugin.as_ref().map_or(file, |plugin| &plugin.root);
+        self.maybe_read.iter().any(|path| path == own)
     }
 
     /// The id that earlier releases gave to the hook that has this one, where the two differ.

@@ -19,6 +19,7 @@ pub fn inventory_digest(inventory: &Inventory) -> u64 {
         start_dir,
         checkouts,
         not_loaded_here,
+        maybe_read,
         former_names,
         is_host_present,
         searched_paths,
@@ -33,7 +34,7 @@ pub fn inventory_digest(inventory: &Inventory) -> u64 {
     let mut parts = Digester::default();
     parts.add((host, is_host_present, has_exec_form, loses_exit_2));
     parts.add((config_dir, home, project, start_dir, checkouts));
-    parts.add((not_loaded_here, searched_paths));
+    parts.add((not_loaded_here, maybe_read, searched_paths));
     parts.add((former_names, environment, variable_files, plugins));
     for hook in hooks {
         parts.add_hook(hook);

@@ -40,6 +40,9 @@ fn check_step(analysed: AnalysedStep) -> Option<Finding> {
     {
         return None;
     }
+    if policy == WorkingDirPolicy::OwnFolder {
+        return (!works_here).then(|| own_folder_finding(analysed, relative, &path))?;
+    }
     let message = if works_here && !is_in_plugin && policy != WorkingDirPolicy::FollowsAgent {
         format!(
             "{relative} is looked for in the folder where {} was started, so the hook fails in any other.",
@@ -79,6 +82,31 @@ fn check_step(analysed: AnalysedStep) -> Option<Finding> {
             .with_advice(advice)
             .cap_severity_if(Severity::Warning, is_doubtful)
             .with_repair(edit),
+    )
+}
+
+/// For a hook that its host starts in the folder of its own plugin or settings.
+fn own_folder_finding(analysed: AnalysedStep, relative: &str, path: &Path) -> Option<Finding> {
+    let folder = &analysed.analysis.invocation.working_dir;
+    let message = format!(
+        "{} starts this hook in the folder {}, and {relative} is not there.",
+        analysed.context.host.display_name(),
+        folder.file_name()?.display()
+    );
+    let advice = match path.strip_prefix(folder) {
+        Ok(rest) => format!("Write ./{}.", rest.to_string_lossy().replace('\\', "/")),
+        Err(_) => format!(
+            "Write its full path: it lies in {}.",
+            path.parent()?.display()
+        ),
+    };
+    let word = &analysed
+        .script_argument(analysed.step.script.as_ref()?)
+        .word;
+    Some(
+        analysed
+            .finding(&RULE, &word.span, message)
+            .with_advice(advice),
     )
 }
 

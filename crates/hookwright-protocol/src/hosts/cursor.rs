@@ -16,14 +16,14 @@ pub static SPEC: HostSpec = HostSpec {
     is_measured: false,
     events: EVENTS,
     tools: ToolSpec {
-        names: &["Shell", "Read", "Write", "Grep", "Delete", "Task"],
+        names: TOOLS,
         aliases: &[],
         shell: "Shell",
         powershell: None,
     },
     variables: &[
-        Variable::new("CURSOR_PLUGIN_ROOT", Meaning::PluginRoot, Pasting::Never),
-        Variable::new("CLAUDE_PLUGIN_ROOT", Meaning::PluginRoot, Pasting::Never),
+        Variable::new("CURSOR_PLUGIN_ROOT", Meaning::PluginRoot, Pasting::Raw),
+        Variable::new("CLAUDE_PLUGIN_ROOT", Meaning::PluginRoot, Pasting::Raw),
         Variable::new("CURSOR_PROJECT_DIR", Meaning::Project, Pasting::Never),
         Variable::new("CLAUDE_PROJECT_DIR", Meaning::Project, Pasting::Never),
     ],
@@ -31,8 +31,15 @@ pub static SPEC: HostSpec = HostSpec {
     shell: ShellSpec {
         unix: UnixShell::Login,
         windows: WindowsShell::PowerShell,
-        powershell_flags: &["-NoProfile", "-Command"],
-        powershell_suffix_on_windows: "",
+        powershell_flags: &[
+            "-NoProfile",
+            "-NonInteractive",
+            "-ExecutionPolicy",
+            "Bypass",
+            "-Command",
+        ],
+        // It adds a longer form of this, and only after what looks like a native program.
+        powershell_suffix_on_windows: "; if ($LASTEXITCODE) { exit $LASTEXITCODE }",
         powershell_suffix_elsewhere: "",
     },
     working_dir: WorkingDirPolicy::ProjectRoot,
@@ -44,13 +51,13 @@ pub static SPEC: HostSpec = HostSpec {
         has_condition: false,
         has_async: false,
         has_on_failure: false,
-        allows_comments: false,
+        allows_comments: true,
     },
     folders: FolderSpec {
         name: ".cursor",
         variables: &[],
         plugin_manifest: ".cursor-plugin/plugin.json",
-        names_plugins_by_version: false,
+        names_plugins_by_version: true,
         installs_from_lock_files: &[],
         worktrees: None,
     },
@@ -77,15 +84,15 @@ const EVENTS: &[Event] = &[
     Event::new("afterShellExecution", Kind::AfterTool, Subject::AnyName),
     Event::new("beforeMCPExecution", Kind::BeforeTool, Subject::AnyName).blockable(Form::Permission),
     Event::new("afterMCPExecution", Kind::AfterTool, Subject::AnyName),
-    Event::new("beforeReadFile", Kind::BeforeTool, Subject::AnyName).blockable(Form::Permission),
-    Event::new("afterFileEdit", Kind::AfterTool, Subject::AnyName),
+    Event::new("beforeReadFile", Kind::BeforeTool, Subject::OneOf(&["Read"])).blockable(Form::Permission),
+    Event::new("afterFileEdit", Kind::AfterTool, Subject::OneOf(&["Write"])),
     Event::new("subagentStart", Kind::SessionStart, Subject::AnyName).blockable(Form::Permission),
     Event::new("subagentStop", Kind::Stop, Subject::AnyName),
     Event::new("preCompact", Kind::Other, Subject::None),
     Event::new("afterAgentResponse", Kind::Other, Subject::None),
     Event::new("afterAgentThought", Kind::Other, Subject::None),
-    Event::new("beforeTabFileRead", Kind::BeforeTool, Subject::AnyName).blockable(Form::Permission),
-    Event::new("afterTabFileEdit", Kind::AfterTool, Subject::AnyName),
+    Event::new("beforeTabFileRead", Kind::BeforeTool, Subject::OneOf(&["TabRead"])).blockable(Form::Permission),
+    Event::new("afterTabFileEdit", Kind::AfterTool, Subject::OneOf(&["TabWrite"])),
     Event::new("workspaceOpen", Kind::Other, Subject::None),
 ];
 
@@ -95,3 +102,8 @@ fn is_own_payload(fields: &PayloadFields, is_set: &dyn Fn(&str) -> bool) -> bool
         .any(|key| fields.has_key(key));
     fields.has_key("cursor_version") || (is_set("CURSOR_VERSION") && !is_of_another_host)
 }
+
+#[rustfmt::skip]
+const TOOLS: &[&str] = &[
+    "Shell", "Read", "Write", "Grep", "Delete", "Task", "List", "ReadLints", "WebFetch", "WebSearch",
+];

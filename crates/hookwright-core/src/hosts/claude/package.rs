@@ -32,10 +32,13 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
         "agents/*",
         "commands/*",
     ],
+    other_project_files: &[],
     may_hold_hooks: is_skill_agent_or_command,
     requires_manifest: false,
     manifest_implies_hooks: true,
     compatible_manifests: &[],
+    neutral_manifests: &[],
+    also_reads: None,
     marketplace: Some(MarketplaceLayout {
         catalogue: MARKETPLACE_FILE,
         default_version: "unknown",

@@ -22,10 +22,13 @@ pub(super) const LAYOUT: PackageLayout = PackageLayout {
     installed_plugins_dir: "plugins/cache",
     installs_links: false,
     project_files: &["hooks.json", "config.toml"],
+    other_project_files: &[],
     may_hold_hooks: |file| file.ends_with("config.toml"),
     requires_manifest: true,
     manifest_implies_hooks: true,
     compatible_manifests: &[".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"],
+    neutral_manifests: &[],
+    also_reads: None,
     marketplace: Some(MarketplaceLayout {
         catalogue: MARKETPLACE_FILE,
         default_version: "local",

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_protocol::HostName;
-use hookwright_protocol::keys::layout::{LOCAL_SETTINGS, SETTINGS};
+use hookwright_protocol::keys::layout::{HOOKS_FOLDER, LOCAL_SETTINGS, SETTINGS};
 
 use super::folders::INSTALLED_PLUGINS;
 use super::schema::CopilotSchema;
@@ -12,27 +12,46 @@ use super::settings::{self, CopilotSettings};
 use super::{hooks_file, plugin};
 use crate::fs::Files;
 use crate::hosts::claude::local_marketplace_plugins;
-use crate::hosts::package_layout::{MarketplaceLayout, Package, PackageKind, PackageLayout};
+use crate::hosts::package_layout::{
+    AlsoReads, MarketplaceLayout, Package, PackageKind, PackageLayout,
+};
 use crate::hosts::reader::InventoryReader;
 use crate::model::{HookSource, Inventory, Owner, Plugin, SourceKind};
 
 pub(super) const LAYOUT: PackageLayout = PackageLayout {
     host: HostName::Copilot,
-    user_files: &[SETTINGS],
+    user_files: &[SETTINGS, HOOKS_FOLDER],
     installed_plugins_dir: INSTALLED_PLUGINS,
     installs_links: true,
     project_files: &[],
+    other_project_files: &[
+        ".github/hooks/**",
+        ".github/agents/*",
+        ".github/copilot/settings.json",
+        ".github/copilot/settings.local.json",
+    ],
     may_hold_hooks: is_agent,
     requires_manifest: true,
-    manifest_implies_hooks: false,
+    manifest_implies_hooks: true,
     compatible_manifests: &[],
+    neutral_manifests: &[".plugin/plugin.json", "plugin.json"],
+    also_reads: Some(AlsoReads {
+        host: HostName::Claude,
+        signs: &[
+            ".github/hooks",
+            ".github/agents",
+            ".github/copilot",
+            ".github/plugin",
+            ".github/copilot-instructions.md",
+        ],
+    }),
     marketplace: Some(MarketplaceLayout {
         catalogue: ".github/plugin/marketplace.json",
         default_version: "",
         local_plugins: local_marketplace_plugins,
     }),
     plugin_root_placeholders: &["COPILOT_PLUGIN_ROOT"],
-    marker_words: &["COPILOT_PROJECT_DIR"],
+    marker_words: &["COPILOT_PROJECT_DIR", "\"timeoutSec\""],
     decisive_words: &[],
     differs_by_system: true,
     read,

@@ -296,6 +296,9 @@ impl Run<'_> {
         let is_text = self.json.is_null() && !self.stdout.starts_with('{');
         let advice = match context_form(self.host, event) {
             _ if refuses && event.can_block => how_to_refuse(self.host, event),
+            _ if is_text && self.answer.verdict == Verdict::Block => {
+                "Send the text to stderr, and print one JSON object or nothing.".into()
+            }
             _ if refuses => "Move the hook to an event that can be blocked.".into(),
             Some(form) if intent::adds_context(&self.json) || is_text => {
                 format!("To tell the model, print: {form}")

@@ -4,12 +4,13 @@ use hookwright_protocol::{Event, EventKind};
 
 use super::event_name::with_event_name_repair;
 use super::rule::RULE;
-use crate::analysis::behaviour::{Print, SourceLanguage, Stream, is_hole};
-use crate::hosts::runtime::context_form;
+use crate::analysis::behaviour::{Ending, FactKind, Print, SourceLanguage, Stream, is_hole};
+use crate::hosts::runtime::{Verdict, context_form};
 use crate::model::{Finding, Severity};
 use crate::rules::context::AnalysedHook;
 use crate::rules::shared::answers::{
-    PossibleAnswer, Printed, classify, is_answer, json_findings, possible_answers,
+    PossibleAnswer, Printed, classify, exit_with, finds_answer_after_text, is_answer,
+    json_findings, possible_answers,
 };
 
 /// A text with this many words is written to be read by the model, and is no line of a log.
@@ -41,7 +42,10 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
             .iter()
             .filter(|answer| answer.code == 0 && !answer.print.reach.needs_setting)
     };
-    findings.extend(succeeding().filter_map(|answer| check_company(analysed_hook, answer)));
+    if !finds_answer_after_text(analysed_hook.context.host) {
+        findings.extend(succeeding().filter_map(|answer| check_company(analysed_hook, answer)));
+    }
+    findings.extend(check_silence(analysed_hook, event));
     if !answers
         .iter()
         .any(|answer| answer.output.text.trim_start().starts_with('{'))
@@ -55,6 +59,42 @@ pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
         findings.extend(rejected.or_else(|| check_ignored_text(analysed_hook, event, &texts)));
     }
     findings
+}
+
+/// A hook that fails closed and ends with nothing printed, on a host that counts that as a failure.
+fn check_silence(analysed_hook: AnalysedHook, event: &Event) -> Option<Finding> {
+    let (hook, host) = (analysed_hook.hook, analysed_hook.context.host);
+    if !hook.fails_closed() {
+        return None;
+    }
+    let runtime = host.runtime();
+    let silence = runtime.interpret(event, &runtime.run_limits(hook), &exit_with(0, "", ""));
+    let behaviour = analysed_hook.behaviour();
+    let is_silent = |ending: &&Ending| {
+        let mut prints = ending.possible_prints.iter();
+        ending.code == Some(0)
+            && ending.reach.is_usual()
+            && prints.all(|index| behaviour.prints[*index].stream != Stream::Stdout)
+    };
+    if silence.verdict != Verdict::Block || behaviour.is_partial {
+        return None;
+    }
+    let ending = behaviour.endings.iter().find(is_silent)?;
+    let message = format!(
+        "This hook can end without printing anything. Since it fails closed, {} then blocks the action.",
+        host.display_name()
+    );
+    let finding = match &ending.place {
+        Some(place) => analysed_hook.finding_at(&RULE, place, message),
+        None => Finding::for_hook(&RULE, hook, hook.location(&hook.entry.span), message),
+    };
+    // A program that it starts may print the answer.
+    let may_print = behaviour.has_fact(|kind| matches!(kind, FactKind::Starts { .. }));
+    Some(
+        finding
+            .with_advice("To let the action go ahead, print {} before it ends.")
+            .cap_severity_if(Severity::Warning, may_print),
+    )
 }
 
 fn is_always(print: &Print, is_wanted: impl Fn(Printed) -> bool) -> bool {

@@ -6,8 +6,12 @@ use super::rule::RULE;
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
 use crate::rules::context::{AnalysedHook, RuleContext};
+use crate::rules::shared::answers::finds_answer_after_text;
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
+    if finds_answer_after_text(context.host) {
+        return Vec::new();
+    }
     context
         .analysed_hooks()
         .flat_map(|analysed_hook| {

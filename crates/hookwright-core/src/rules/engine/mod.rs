@@ -50,6 +50,7 @@ fn run_rules(host_context: HostContext, mut after_batch: impl FnMut(&RuleContext
     findings.extend(limit.into_overflow_findings());
     for finding in &mut findings {
         downgrade_if_disabled(finding);
+        downgrade_if_maybe_unread(host_context, finding);
         add_blocking_note(host_context, finding);
         finding.systems = vec![host_context.target.name()];
     }
@@ -140,6 +141,18 @@ fn add_blocking_note(host_context: HostContext, finding: &mut Finding) {
             " {} can take that failure for a no, and block the action.",
             host_context.host.display_name()
         );
+    }
+}
+
+/// A fault in what the host may not read at all is no error, and is repaired only for the host that owns the file.
+fn downgrade_if_maybe_unread(host_context: HostContext, finding: &mut Finding) {
+    if host_context
+        .inventory
+        .only_may_read(&finding.hook_source, finding.declaring_file())
+    {
+        finding.severity = finding.severity.min(Severity::Warning);
+        finding.repairs.clear();
+        finding.is_conditional = true;
     }
 }
 

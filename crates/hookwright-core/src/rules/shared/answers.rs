@@ -1,13 +1,13 @@
 //! Puts what a hook's code would print, with the exit codes that go with it, to the host's own way of reading answers.
 
 use hookwright_protocol::keys::answer::{self, EVENT_NAME, SPECIFIC_OUTPUT};
-use hookwright_protocol::{Event, intent};
+use hookwright_protocol::{Event, EventKind, intent};
 use serde_json::Value;
 
 use crate::analysis::behaviour::{
     Behaviour, Ending, HOLE, Output, Print, Stream, has_holes, is_hole, quote_holes,
 };
-use crate::hosts::runtime::{Answer, HookExit, Mistake, RunLimits, find_mistake};
+use crate::hosts::runtime::{Answer, HookExit, Mistake, RunLimits, Verdict, find_mistake};
 use crate::hosts::{HOSTS, Host};
 use crate::model::{Finding, Rule, Severity};
 use crate::rules::context::AnalysedHook;
@@ -59,6 +59,20 @@ pub fn classify(text: &str) -> Printed {
     } else {
         Printed::Text
     }
+}
+
+/// Whether the host still finds an answer that comes after other output.
+pub fn finds_answer_after_text(host: &dyn Host) -> bool {
+    let Some(event) = host.spec().event_of_kind(EventKind::BeforeTool) else {
+        return false;
+    };
+    let refusal = hookwright_protocol::answer::deny_tool(host.name(), "WHY");
+    let stdout = format!("text\n{refusal}");
+    let exit = exit_with(0, &stdout, "");
+    let answer = host
+        .runtime()
+        .interpret(event, &RunLimits::default(), &exit);
+    answer.verdict == Verdict::Block && answer.failure.is_none()
 }
 
 /// Whether a JSON object is meant for the host.

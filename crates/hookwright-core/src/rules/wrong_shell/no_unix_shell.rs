@@ -173,7 +173,9 @@ fn starts_with_value(analysed_hook: AnalysedHook) -> bool {
         .steps
         .first()
         .is_some_and(|step| step.program.is_some() || step.script.is_some());
-    (text.starts_with(['"', '\'']) || is_root) && is_call
+    let is_quoted =
+        text.starts_with(['"', '\'']) && !analysed_hook.analysis.invocation.calls_quoted_program;
+    (is_quoted || is_root) && is_call
 }
 
 /// Something in a step that works only in a Unix shell.
