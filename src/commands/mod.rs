@@ -14,6 +14,7 @@ mod list;
 pub mod local_hooks;
 mod parity;
 pub mod patch;
+pub mod port;
 mod report;
 pub mod restore;
 mod shell;
@@ -63,6 +64,8 @@ enum Verb {
     Install(install::InstallArgs),
     /// Remove what `install` added, and undo every repair
     Uninstall(HostArgs),
+    /// Make your Claude Code hooks run in Codex, Gemini CLI or Copilot CLI too
+    Port(port::PortArgs),
     /// Show a rule's page, or list the rules
     Explain(explain::ExplainArgs),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
@@ -136,6 +139,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Enable(args)) => switch::run(&args, true),
         Some(Verb::Install(args)) => install::run(&args),
         Some(Verb::Uninstall(args)) => uninstall::run(&args),
+        Some(Verb::Port(args)) => port::run(&args),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
         Some(Verb::Check(args)) => check::run(args),

@@ -21,6 +21,7 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
         patched,
         summary,
         log_entry,
+        ..
     } = healed;
     let mut parts = Vec::new();
     let mut hosts = HOSTS;

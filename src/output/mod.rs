@@ -14,6 +14,7 @@ pub mod install;
 pub mod leak;
 mod list;
 mod patch;
+pub mod port;
 pub mod report;
 pub mod sarif;
 pub mod screen;

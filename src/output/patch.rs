@@ -247,7 +247,8 @@ pub fn switch_json(selected: &SelectedHooks, is_enabled: bool, patched: &PatchRe
 
 pub fn switch_text(selected: &SelectedHooks, is_enabled: bool, patched: &PatchResult) -> String {
     let id = sanitise(&selected.id);
-    let mut text = String::new();
+    let notices = patched.status.notices.iter();
+    let mut text: String = notices.map(|it| notice_line(it)).collect();
     let (style, verb) = if is_enabled {
         (GOOD, "enabled")
     } else {

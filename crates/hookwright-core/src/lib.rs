@@ -9,6 +9,7 @@ pub mod discover;
 pub mod fs;
 pub mod hosts;
 pub mod model;
+pub mod port;
 pub mod repair;
 pub mod rules;
 pub mod target;

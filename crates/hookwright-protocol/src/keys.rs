@@ -25,6 +25,10 @@ pub mod entry {
     pub const BASH: &str = "bash";
     /// Copilot CLI's field for a command in PowerShell.
     pub const POWERSHELL: &str = "powershell";
+    /// In an entry that `port` wrote, the id of its original. Every host ignores it.
+    pub const PORTED_FROM: &str = "portedFrom";
+    /// Beside that, a digest of the entry as it was written.
+    pub const PORT_DIGEST: &str = "portDigest";
     /// How Claude Code's placeholder for one of a plugin's options starts, as in `${user_config.NAME}`.
     pub const USER_CONFIG_PREFIX: &str = "${user_config.";
     /// What authors write for `timeout`, from other tools.
@@ -87,6 +91,8 @@ pub mod payload {
 pub mod tool {
     /// How the name of an MCP server's tool starts, on every host.
     pub const MCP_PREFIX: &str = "mcp_";
+    /// Claude Code's matcher for the tools of every MCP server.
+    pub const ANY_MCP_TOOL: &str = "mcp__.*";
     /// A made-up tool of an MCP server, for a sample payload.
     pub const SAMPLE_MCP_NAME: &str = "mcp__server__tool";
 }
@@ -209,6 +215,8 @@ pub mod variable {
 
     /// The usual name for the folder in which a plugin keeps its own files.
     pub const PLUGIN_DATA: &str = "CLAUDE_PLUGIN_DATA";
+    /// How the variables start in which Claude Code gives a hook its plugin's options.
+    pub const PLUGIN_OPTION_PREFIX: &str = "CLAUDE_PLUGIN_OPTION_";
     /// Tells Claude Code where Git Bash is.
     pub const GIT_BASH_PATH: &str = "CLAUDE_CODE_GIT_BASH_PATH";
     /// The usual names for a plugin's folder and the project's. Only some hosts set each.

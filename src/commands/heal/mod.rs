@@ -97,11 +97,14 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
     }
     if args.changed_only {
         for notice in &healed.log_entry.notices {
-            output::print_error(notice);
+            output::print_error(&output::with_command_name(notice));
         }
     } else if args.announce {
         print_system_message(&output::heal::announcement(healed, args.from));
     } else if let Some(patched) = &healed.patched {
+        for notice in &healed.port_notices {
+            output::print_error(&output::with_command_name(notice));
+        }
         if args.format == OutputFormat::Json {
             output::print_json(&output::patch_json(patched, false));
         } else if patched.status.hosts.is_empty() {

@@ -21,6 +21,7 @@ use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
 use crate::commands::patch::apply::patch_locked;
 use crate::commands::patch::result::PatchResult;
+use crate::commands::port::upkeep;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct HealOptions {
@@ -35,6 +36,8 @@ pub struct HealResult {
     /// `None` if an earlier result was reused, which happens only at the start of a session.
     pub patched: Option<PatchResult>,
     pub summary: HealSummary,
+    /// What became of ported hooks. The log entry has these too.
+    pub port_notices: Vec<String>,
     /// As it was logged.
     pub log_entry: HealLogEntry,
 }
@@ -108,6 +111,8 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
     }
     // The snapshot is taken before the files are checked, so that no change falls between the two.
     let mut snapshot = WatchSnapshot::capture(watched_paths(&local, &discovered));
+    let mut port_notices = Vec::new();
+    let mut ports = upkeep::keep_in_step(&local, &locked, options.only_host);
     let result_file = options.result_file(&local);
     let reusable = result_file
         .as_ref()
@@ -121,6 +126,9 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
                     &local,
                     &local.with_fresh_files().discover(),
                 ));
+                // A repair of an original is carried over to its copies.
+                port_notices.append(&mut ports.done);
+                ports = upkeep::keep_in_step(&local, &locked, options.only_host);
                 patched.merge_later_run(patch_once(&local, &locked, result_file.as_ref())?);
             }
             (HealSummary::new(&patched), Some(patched))
@@ -131,6 +139,8 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             .watch_list(&local.state, &local.roots.environment)
             .save(&locked, &snapshot)?,
     );
+    port_notices.extend(ports.done.into_iter().chain(ports.pending));
+    notices.extend(port_notices.iter().cloned());
     notices.extend(summary.notices.iter().cloned());
 
     let mut log_entry = HealLogEntry {
@@ -149,6 +159,7 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
     Ok(Some(HealResult {
         patched,
         summary,
+        port_notices,
         log_entry,
     }))
 }
@@ -211,9 +222,11 @@ fn record_calling_host(
     }
 }
 
-/// The hook files that `heal` may change, their folders in plugins, the hosts' registries, and hookwright's copies.
+/// The hook files that `heal` may change, their folders in plugins, the hosts' registries, hookwright's copies, and
+/// the originals of ported hooks.
 fn watched_paths(local: &LocalContext, discovered: &DiscoveredHosts) -> BTreeSet<PathBuf> {
-    let mut paths = BTreeSet::from([local.state.launcher_path()]);
+    let mut paths = upkeep::watched_paths(local);
+    paths.insert(local.state.launcher_path());
     paths.extend(
         discovered
             .absent

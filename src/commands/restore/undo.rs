@@ -15,6 +15,7 @@ use crate::commands::local_hooks::LocalContext;
 use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::folder_record::{has_unreadable_settings, load_folder_record};
 use crate::commands::local_hooks::healing_status::has_heal_hook;
+use crate::commands::port::undo::{has_ports, undo_ports};
 
 #[derive(Default)]
 pub struct RestoreResult {
@@ -51,6 +52,7 @@ pub fn restore(local: &LocalContext) -> anyhow::Result<RestoreResult> {
     if !hosts
         .chain(journal.folders.iter().map(|record| &record.folder.host))
         .any(|host| local.includes_host(host))
+        && !has_ports(local)
     {
         let restored = plan_restore(local, &mut journal).restored;
         if local.files.changes().is_empty() {
@@ -63,6 +65,8 @@ pub fn restore(local: &LocalContext) -> anyhow::Result<RestoreResult> {
 /// There is room in memory for only so many large files, so after a pass that has restored some, another follows.
 pub fn restore_locked(local: &LocalContext, locked: &LockedState) -> anyhow::Result<RestoreResult> {
     let size = |path: &PathBuf| path.metadata().map_or(0, |found| found.len());
+    // Ported entries go first, since the undoing of a repair would leave them be.
+    let ports = undo_ports(local, locked)?;
     let mut restored = restore_once(&local.with_fresh_files(), locked)?;
     let mut written: u64 = restored.files.keys().map(size).sum();
     while written > MAX_FILE_BYTES {
@@ -78,6 +82,14 @@ pub fn restore_locked(local: &LocalContext, locked: &LockedState) -> anyhow::Res
         later.notices.append(&mut restored.notices);
         restored = later;
     }
+    for (path, outcome) in ports.files {
+        let known = restored.files.entry(path).or_insert(outcome);
+        *known = outcome.max(*known);
+    }
+    restored.not_restored.extend(ports.not_restored);
+    restored.write_errors.extend(ports.write_errors);
+    restored.notices.extend(ports.notices);
+    restored.needs_state_folder |= ports.are_some_left;
     Ok(restored)
 }
 

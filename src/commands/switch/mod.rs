@@ -2,13 +2,15 @@
 
 pub mod toggle;
 
-use hookwright_core::repair::RepairScope;
+use hookwright_core::repair::{LockedState, RepairScope};
 
 use self::toggle::{select_hooks, switch_hooks};
 use super::args::OutputFormat;
 use super::exit::Exit;
 use super::local_hooks::{LocalContext, RepairGoal, RepairRequest};
 use super::patch::reapproval_prompt;
+use super::port::undo::has_ports;
+use super::port::upkeep::keep_in_step;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -31,7 +33,7 @@ pub(super) fn run(args: &SwitchArgs, is_enabled: bool) -> anyhow::Result<Exit> {
     } else {
         RepairGoal::Disable(selected.ids.clone())
     };
-    let patched = switch_hooks(
+    let mut patched = switch_hooks(
         &local,
         &selected,
         &RepairRequest {
@@ -41,6 +43,11 @@ pub(super) fn run(args: &SwitchArgs, is_enabled: bool) -> anyhow::Result<Exit> {
             confirm_reapproval: reapproval_prompt(args.yes),
         },
     )?;
+    if has_ports(&local) {
+        let notices = keep_in_step(&local, &LockedState::lock(&local.state)?, None);
+        patched.status.notices.extend(notices.done);
+        patched.status.notices.extend(notices.pending);
+    }
     match args.format {
         OutputFormat::Text => output::print(&output::switch_text(&selected, is_enabled, &patched)),
         OutputFormat::Json => {

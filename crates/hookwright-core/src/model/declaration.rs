@@ -50,6 +50,11 @@ impl Declaration {
         self.entry.get_str(entry::TYPE).unwrap_or(entry::COMMAND)
     }
 
+    /// The id of its original, if `port` wrote it.
+    pub fn ported_from(&self) -> Option<&str> {
+        self.entry.get_str(entry::PORTED_FROM)
+    }
+
     /// The handler's `if`, which only some hosts obey.
     pub fn condition(&self) -> Option<&str> {
         self.entry.get_str(entry::CONDITION)

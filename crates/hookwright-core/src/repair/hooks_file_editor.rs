@@ -1,4 +1,4 @@
-//! Adds whole hooks to a file and takes them out, for `install` and `uninstall`. Every other byte stays.
+//! Adds whole hooks to a file and takes them out, for `install`, `port` and their undoing. Every other byte stays.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use hookwright_protocol::HostName;
 use hookwright_protocol::keys::entry::{ARGS, COMMAND, HOOKS};
 use hookwright_syntax::document::{Document, Node, TextEdit};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::handlers::parse_leniently;
 use super::registration::MatcherGroup;
@@ -19,6 +19,9 @@ pub struct HooksFileEditor {
     /// `None` for a file that is not there.
     pub original_bytes: Option<Vec<u8>>,
 }
+
+/// A group's event, and its index among that event's groups.
+pub type GroupPosition = (String, usize);
 
 const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
 
@@ -155,6 +158,44 @@ impl HooksFileEditor {
         Ok(())
     }
 
+    pub(super) fn positioned_groups(&self) -> Vec<(GroupPosition, &Node)> {
+        let mut found = Vec::new();
+        for event in self.document.get(HOOKS).map_or(&[][..], Node::members) {
+            for (index, group) in event.node.items().iter().enumerate() {
+                found.push(((event.key.clone(), index), group));
+            }
+        }
+        found
+    }
+
+    pub(super) fn replace_group(
+        &mut self,
+        (event, index): &GroupPosition,
+        group: &Value,
+    ) -> anyhow::Result<()> {
+        let list = self.document.get(HOOKS).and_then(|all| all.get(event));
+        match list.and_then(|list| list.items().get(*index)) {
+            Some(old) if old.to_json() != *group => {
+                self.edit(TextEdit::replace(old.span.clone(), group.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Also removes an event that held nothing else.
+    pub(super) fn remove_group(&mut self, (event, index): &GroupPosition) -> anyhow::Result<()> {
+        let document = &self.document;
+        let edit = document.get(HOOKS).and_then(|events| {
+            let list = events.get(event)?;
+            list.items().get(*index)?;
+            match list.items() {
+                [_] => document.remove_member(events, event),
+                _ => Some(document.remove_item(list, *index)),
+            }
+        });
+        edit.map_or(Ok(()), |edit| self.edit(edit))
+    }
+
     fn first_removal(&self, is_chosen: &dyn Fn(&Node) -> bool) -> Option<TextEdit> {
         let document = &self.document;
         let events = document.get(HOOKS)?;
@@ -186,6 +227,6 @@ impl HooksFileEditor {
     }
 }
 
-fn handlers(group: &Node) -> &[Node] {
+pub(super) fn handlers(group: &Node) -> &[Node] {
     group.get(HOOKS).map_or(&[], Node::items)
 }

@@ -25,6 +25,12 @@ pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
     };
     let entry = &wrapper.wrapped;
     let options = &entry.options;
+    // Without the launcher, a ported hook would get payloads that it cannot read.
+    let is_translated_in_settings =
+        options.written_for.is_some() && hook.file.hook_source.kind == SourceKind::User;
+    if hook.ported_from().is_some() || is_translated_in_settings {
+        return false;
+    }
     let names_our_launcher = Some(Path::new(&wrapper.launcher))
         == context.target.launcher_path().as_deref()
         || wrapper.launcher.contains(".hookwright");

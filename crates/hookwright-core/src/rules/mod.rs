@@ -52,7 +52,7 @@ mod unused_waiver;
 mod wrong_shell;
 
 pub use self::disabled_hook::check_disabled_hooks;
-pub use self::engine::{HookCode, check, check_with_code};
+pub use self::engine::{HookCode, check, check_with_code, unread_code};
 pub use self::impact::{ErrorsByHook, Impact, assess_impact};
 pub use self::roster::{
     BAD_OUTPUT, DISABLED_HOOK, FAILING_HOOK, HANGS, LOST_REFUSAL, OTHER_HOST, SLOW_START,

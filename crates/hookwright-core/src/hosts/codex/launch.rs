@@ -27,8 +27,11 @@ fn is_zsh(target: &dyn Target) -> bool {
         .is_zsh(target.os(), name.as_deref())
 }
 
-/// There is no dialect for zsh. An entry that names none gets the account's shell.
+/// There is no dialect for zsh. An entry that names none gets the account's shell, unless it is another host's hook.
 pub(super) fn for_login_shell(entry: &WrappedCommand) -> WrappedCommand {
+    if entry.options.written_for.is_some() {
+        return entry.clone();
+    }
     WrappedCommand {
         dialect: entry.dialect.filter(|dialect| *dialect != Dialect::Bash),
         ..entry.clone()

@@ -152,6 +152,15 @@ impl HostWriter for Codex {
         }
     }
 
+    fn port_layout(&self) -> Option<&'static super::PortLayout> {
+        Some(&super::PortLayout {
+            user_file: "hooks.json",
+            user_plugin: None,
+            plugin_file: "hooks/codex.json",
+            preferred_manifests: &[],
+        })
+    }
+
     fn vendored_handler_fields(
         &self,
         entry: &WrappedCommand,

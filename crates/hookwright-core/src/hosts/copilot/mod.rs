@@ -113,6 +113,15 @@ impl HostWriter for Copilot {
         install::paths(inventory)
     }
 
+    fn port_layout(&self) -> Option<&'static super::PortLayout> {
+        Some(&super::PortLayout {
+            user_file: "hooks/hookwright-ported.json",
+            user_plugin: None,
+            plugin_file: "hooks/copilot.json",
+            preferred_manifests: &[".plugin/plugin.json", "plugin.json"],
+        })
+    }
+
     fn vendored_handler_fields(
         &self,
         _: &WrappedCommand,

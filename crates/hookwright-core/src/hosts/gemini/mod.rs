@@ -141,6 +141,15 @@ impl HostWriter for Gemini {
         }
     }
 
+    fn port_layout(&self) -> Option<&'static super::PortLayout> {
+        Some(&super::PortLayout {
+            user_file: "extensions/hookwright-ported/hooks/hooks.json",
+            user_plugin: Some("extensions/hookwright-ported"),
+            plugin_file: "hooks/hooks.json",
+            preferred_manifests: &[],
+        })
+    }
+
     fn vendored_handler_fields(
         &self,
         entry: &WrappedCommand,

@@ -69,7 +69,8 @@ impl CodeCollector {
     }
 }
 
-fn unread_code(analysis: &Analysis, is_truncated: bool) -> Vec<Unread> {
+/// The parts of a hook that no rule could read.
+pub fn unread_code(analysis: &Analysis, is_truncated: bool) -> Vec<Unread> {
     let programs = analysis.steps.iter().filter_map(opaque_program);
     let mut unread: Vec<Unread> = Vec::new();
     for next in analysis.unread.iter().cloned().chain(programs) {

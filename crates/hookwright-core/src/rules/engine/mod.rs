@@ -9,7 +9,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use self::hook_code::CodeCollector;
-pub use self::hook_code::HookCode;
+pub use self::hook_code::{HookCode, unread_code};
 use self::limit::FindingLimit;
 use self::working_fallback::withhold_unsafe_repairs;
 use super::context::RuleContext;
