@@ -25,6 +25,8 @@ pub mod entry {
     pub const BASH: &str = "bash";
     /// Copilot CLI's field for a command in PowerShell.
     pub const POWERSHELL: &str = "powershell";
+    /// The `if` with which `vendor` keeps Claude Code from running another host's entry in a file that both load.
+    pub const NEVER: &str = "NotForClaudeCode";
     /// In an entry that `port` wrote, the id of its original. Every host ignores it.
     pub const PORTED_FROM: &str = "portedFrom";
     /// Beside that, a digest of the entry as it was written.

@@ -11,6 +11,7 @@ use hookwright_core::model::{Approval, Hook, Inventory, LoadState, SourceKind};
 use hookwright_core::port::{LeftOut, PortedHook, find_running_copy, losses, map_hooks};
 use hookwright_core::repair::{JournalFile, MatcherGroup, PortMark, PortRecord, PortRecords};
 use hookwright_protocol::keys::entry::COMMAND;
+use hookwright_protocol::wrapped::hookwright_command_line;
 
 use super::destination::{Destination, is_approved, stored_path};
 use super::originals::{Originals, outside_projects, owner_of};
@@ -362,7 +363,8 @@ impl PortPlan {
         ported.wrapped.options.plugin_data = folders.data.map(text).transpose()?;
         let launcher = text(&local.state.launcher_path())?;
         let os = local.roots.environment.os();
-        let line = self.host.ported_line(&ported.wrapped, &launcher, os);
+        let arguments = ported.wrapped.to_shell_args(os);
+        let line = hookwright_command_line(&launcher, &[&arguments], self.host.name(), os);
         let mut entry = ported.to_group(vec![(COMMAND, line.into())]);
         let mark = PortMark::add_to(&mut entry, &original.id);
         Ok((entry, mark))

@@ -141,6 +141,10 @@ impl<'a> HandlerValidator<'a> {
     /// Fields that other hosts have, or that authors expect. `unit` is the one in which this host reads `timeout`.
     pub fn check_ignored_fields(&mut self, host: &str, keys: &[&str], unit: &str) {
         for member in keys.iter().filter_map(|key| self.handler.member(key)) {
+            // This one is there for another host that reads the file.
+            if member.node.as_str() == Some(entry::NEVER) {
+                continue;
+            }
             let mut message = format!(
                 "{host} does not know `{}` in a hook, and ignores it.",
                 member.key

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hookwright_protocol::wrapped::{WrappedCommand, hookwright_command_line};
+use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Event, HostName, HostSpec, MatcherSubject, Os};
 use hookwright_syntax::document::TextEdit;
 use serde_json::Value;
@@ -148,11 +148,6 @@ pub trait Host {
     /// `None` for a host to which Claude Code's hooks cannot be ported.
     fn port_layout(&self) -> Option<&'static PortLayout> {
         None
-    }
-
-    /// The command of an entry that `port` writes. The entry's dialect is the original's, and not that of this line.
-    fn ported_line(&self, entry: &WrappedCommand, launcher: &str, os: Os) -> String {
-        hookwright_command_line(launcher, &[&entry.to_shell_args(os)], self.name(), os)
     }
 
     /// Whether `timeout` is in milliseconds, not in seconds.

@@ -70,14 +70,18 @@ fn has_same_command(original: &Hook, other: &Hook) -> bool {
 
 /// A pasted matcher often names tools that the host does not have.
 fn shares_a_call(ported: &PortedHook, other: &Hook) -> bool {
-    let subject = ported.event.matcher_subject;
+    let event = other.known_event().unwrap_or(ported.event);
     let text = other.matcher_text();
     let selector = &ported.selector;
-    match (hosts::host(ported.host).matcher(text, subject), subject) {
+    let matcher = hosts::host(ported.host).matcher_at(text, event);
+    match (matcher, event.matcher_subject) {
         (Matcher::Everything, _) => true,
         (Matcher::Invalid(_), _) => false,
         (matcher, MatcherSubject::Tool) => {
-            selector.tools.iter().any(|tool| matcher.matches(tool))
+            let aliases = ported.host.spec().tools.aliases.iter();
+            let real = aliases.filter(|(alias, _)| selector.tools.contains(alias));
+            let mut names = selector.tools.iter().chain(real.map(|(_, tool)| tool));
+            names.any(|tool| matcher.matches(tool))
                 || selector.mcp_patterns.iter().any(|part| text.contains(part))
         }
         (matcher, MatcherSubject::OneOf(names)) => names.iter().any(|name| matcher.matches(name)),

@@ -67,7 +67,7 @@ impl Selector {
             return Err(format!("its matcher {text} cannot be read"));
         }
         match subject {
-            MatcherSubject::Tool => Self::for_tools(&originals, host),
+            MatcherSubject::Tool => Self::for_tools(&originals, host, event),
             MatcherSubject::OneOf(names) if names.iter().all(|name| originals.matches(name)) => {
                 Ok(Self::default())
             }
@@ -85,7 +85,7 @@ impl Selector {
         }
     }
 
-    fn for_tools(originals: &Originals, host: &dyn Host) -> Result<Self, String> {
+    fn for_tools(originals: &Originals, host: &dyn Host, event: &Event) -> Result<Self, String> {
         let all = originals.source.tools().iter().copied();
         let (chosen, others): (Vec<_>, Vec<_>) = all.partition(|tool| originals.matches_tool(tool));
         let on_host = |tool: &str| translate::tools_on(host.name(), tool);
@@ -109,11 +109,21 @@ impl Selector {
             return Err(format!("{name} has no tool that {text} stands for"));
         }
         let mut unwanted = others.iter().flat_map(|tool| on_host(tool));
-        if is_open || unwanted.any(|name| selector.tools.contains(&name)) {
+        let matcher = selector.tool_matcher(host);
+        let is_ignored = !is_open && matches!(host.matcher_at(&matcher, event), Matcher::Everything);
+        if is_ignored {
+            let name = host.display_name();
+            if chosen.is_empty() {
+                return Err(format!("{name} ignores the matcher of {}", event.name));
+            }
+            let loss = format!("{name} ignores the matcher here, so it also runs for MCP tools.");
+            selector.losses.push(loss);
+        }
+        if is_open || is_ignored || unwanted.any(|name| selector.tools.contains(&name)) {
             selector.only = chosen.into_iter().map(String::from).collect();
         }
-        if !is_open {
-            selector.matcher = Some(selector.tool_matcher(host));
+        if !is_open && !is_ignored {
+            selector.matcher = Some(matcher);
         }
         Ok(selector)
     }
@@ -212,7 +222,7 @@ impl Selector {
         }
         parts.dedup();
         let text = parts.join("|");
-        let is_understood = match host.matcher(&text, event.matcher_subject) {
+        let is_understood = match host.matcher_at(&text, event) {
             Matcher::Pattern(_) => true,
             matcher @ Matcher::Names(_) => {
                 !is_pattern && parts.iter().all(|part| matcher.matches(part))

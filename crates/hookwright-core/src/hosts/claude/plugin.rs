@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hookwright_protocol::HostName;
+use hookwright_protocol::keys::entry::NEVER;
 use hookwright_syntax::document::{Location, Node};
 
 use super::frontmatter;
@@ -11,7 +12,7 @@ use super::manifest::MANIFEST;
 use crate::hosts::package_layout::join_normalized;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader, OpenedFile};
 use crate::model::{
-    ConfigFault, ConfigFaultKind as Kind, HookFile, HookSource, LoadState, Owner, Plugin,
+    ConfigFault, ConfigFaultKind as Kind, Hook, HookFile, HookSource, LoadState, Owner, Plugin,
 };
 
 const CONSEQUENCE: &str = "Claude Code runs none of the hooks in it";
@@ -177,6 +178,15 @@ pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plug
         file.is_rejected = true;
     }
     reader.read_hooks_object(file, HostName::Claude.spec().events, CONSEQUENCE);
+    reader.inventory.hooks.retain(|hook| !is_for_other_host(hook));
+}
+
+/// Whether `vendor` wrote this entry for a host that reads the same file, in a form that Claude Code never runs.
+fn is_for_other_host(hook: &Hook) -> bool {
+    let is_translated = hook
+        .wrapper()
+        .is_some_and(|wrapper| wrapper.wrapped.options.written_for.is_some());
+    is_translated && (hook.known_event().is_none() || hook.condition() == Some(NEVER))
 }
 
 /// Inline hooks in a marketplace entry replace the plugin's own for each event that they name.

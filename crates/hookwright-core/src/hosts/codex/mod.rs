@@ -26,7 +26,7 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::variable_file::{self, BASH_START_UP, DOTENV, ZSH_START_UP};
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, Inventory, Owner};
 use crate::target::Target;
@@ -83,6 +83,15 @@ impl Host for Codex {
 
     fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
         &Self
+    }
+
+    fn port_layout(&self) -> Option<&'static PortLayout> {
+        Some(&PortLayout {
+            user_file: "hooks.json",
+            user_plugin: None,
+            plugin_file: "hooks/codex.json",
+            preferred_manifests: &[],
+        })
     }
 
     fn writer(&self) -> Option<&'static dyn HostWriter> {
@@ -150,15 +159,6 @@ impl HostWriter for Codex {
             prompt_event: "UserPromptSubmit",
             stop_events: &["Stop"],
         }
-    }
-
-    fn port_layout(&self) -> Option<&'static super::PortLayout> {
-        Some(&super::PortLayout {
-            user_file: "hooks.json",
-            user_plugin: None,
-            plugin_file: "hooks/codex.json",
-            preferred_manifests: &[],
-        })
     }
 
     fn vendored_handler_fields(

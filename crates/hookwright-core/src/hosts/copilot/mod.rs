@@ -13,6 +13,7 @@ mod runtime;
 mod schema;
 mod selection;
 mod settings;
+mod vendored;
 
 use std::path::PathBuf;
 
@@ -24,7 +25,7 @@ use serde_json::Value;
 
 use super::package_layout::PackageLayout;
 use super::runtime::HostRuntime;
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
@@ -50,6 +51,15 @@ impl Host for Copilot {
 
     fn runtime(&self) -> &'static dyn HostRuntime {
         &Self
+    }
+
+    fn port_layout(&self) -> Option<&'static PortLayout> {
+        Some(&PortLayout {
+            user_file: "hooks/hookwright-ported.json",
+            user_plugin: None,
+            plugin_file: "hooks/copilot.json",
+            preferred_manifests: &[".plugin/plugin.json", "plugin.json"],
+        })
     }
 
     fn writer(&self) -> Option<&'static dyn HostWriter> {
@@ -113,22 +123,13 @@ impl HostWriter for Copilot {
         install::paths(inventory)
     }
 
-    fn port_layout(&self) -> Option<&'static super::PortLayout> {
-        Some(&super::PortLayout {
-            user_file: "hooks/hookwright-ported.json",
-            user_plugin: None,
-            plugin_file: "hooks/copilot.json",
-            preferred_manifests: &[".plugin/plugin.json", "plugin.json"],
-        })
-    }
-
     fn vendored_handler_fields(
         &self,
-        _: &WrappedCommand,
-        _: &str,
-        _: Os,
+        entry: &WrappedCommand,
+        path: &str,
+        os: Os,
         _: bool,
     ) -> Vec<(&'static str, Value)> {
-        Vec::new()
+        vendored::handler_fields(entry, path, os)
     }
 }

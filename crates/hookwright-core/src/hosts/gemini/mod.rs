@@ -20,7 +20,7 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::transcript::RowParser;
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, SearchRoots};
+use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
@@ -63,6 +63,15 @@ impl Host for Gemini {
 
     fn runtime(&self) -> &'static dyn super::runtime::HostRuntime {
         &Self
+    }
+
+    fn port_layout(&self) -> Option<&'static PortLayout> {
+        Some(&PortLayout {
+            user_file: "extensions/hookwright-ported/hooks/hooks.json",
+            user_plugin: Some("extensions/hookwright-ported"),
+            plugin_file: "hooks/hooks.json",
+            preferred_manifests: &[],
+        })
     }
 
     fn writer(&self) -> Option<&'static dyn HostWriter> {
@@ -139,15 +148,6 @@ impl HostWriter for Gemini {
             prompt_event: "BeforeAgent",
             stop_events: &["AfterAgent"],
         }
-    }
-
-    fn port_layout(&self) -> Option<&'static super::PortLayout> {
-        Some(&super::PortLayout {
-            user_file: "extensions/hookwright-ported/hooks/hooks.json",
-            user_plugin: Some("extensions/hookwright-ported"),
-            plugin_file: "hooks/hooks.json",
-            preferred_manifests: &[],
-        })
     }
 
     fn vendored_handler_fields(
