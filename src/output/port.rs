@@ -34,7 +34,8 @@ pub(super) fn ported_json(hook: &PortedHook, losses: &[String]) -> Value {
 }
 
 pub(super) fn left_out_json(left_out: &[LeftOut]) -> Value {
-    let entry = |it: &LeftOut| json!({"id": it.hook.id, "reason": it.reason, "running": it.is_running});
+    let entry =
+        |it: &LeftOut| json!({"id": it.hook.id, "reason": it.reason, "running": it.is_running});
     left_out.iter().map(entry).collect()
 }
 
@@ -84,7 +85,12 @@ pub(super) fn left_out_text(left_out: &[LeftOut]) -> String {
         let _ = writeln!(text, "{WARNING}not ported{WARNING:#}:");
     }
     for LeftOut { hook, reason, .. } in left_out {
-        let _ = writeln!(text, "  {}, because {}.", sanitise(&hook.id), sanitise(reason));
+        let _ = writeln!(
+            text,
+            "  {}, because {}.",
+            sanitise(&hook.id),
+            sanitise(reason)
+        );
     }
     text
 }
@@ -105,7 +111,11 @@ pub fn text(plan: &PortPlan, losses: &[Vec<String>], is_dry_run: bool) -> String
     }
     for id in &plan.removed {
         let verb = tense("removed", "would remove");
-        let _ = writeln!(text, "{WARNING}{verb}{WARNING:#} the copy of {}", sanitise(id));
+        let _ = writeln!(
+            text,
+            "{WARNING}{verb}{WARNING:#} the copy of {}",
+            sanitise(id)
+        );
     }
     text += &left_out_text(&plan.left_out);
     if plan.ported.is_empty() {
@@ -113,7 +123,11 @@ pub fn text(plan: &PortPlan, losses: &[Vec<String>], is_dry_run: bool) -> String
     } else {
         let count = pluralise(plan.ported.len(), "ported hook");
         let file = display_path(&plan.file);
-        let _ = writeln!(text, "{name} {} {count}, in {file}.", tense("has", "would have"));
+        let _ = writeln!(
+            text,
+            "{name} {} {count}, in {file}.",
+            tense("has", "would have")
+        );
     }
     if is_dry_run {
         if !plan.changes.is_empty() {

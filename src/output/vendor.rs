@@ -35,7 +35,10 @@ fn host_json(written: &HostFiles) -> Value {
 }
 
 fn host_text(written: &HostFiles) -> String {
-    let (name, file) = (written.host.display_name(), display_path(&written.hooks_file));
+    let (name, file) = (
+        written.host.display_name(),
+        display_path(&written.hooks_file),
+    );
     let mut text = String::new();
     if let Some(new) = &written.moved_to {
         let new = display_path(new);

@@ -28,7 +28,9 @@ pub(super) fn apply(
     };
     match &plan.known {
         Some(known) => records.content.set(known.clone()),
-        None => records.content.remove(&plan.record.host, &plan.record.folder),
+        None => records
+            .content
+            .remove(&plan.record.host, &plan.record.folder),
     }
     // A record of entries that were never written undoes nothing, so this may fail.
     let _ = records.save(locked);

@@ -165,7 +165,10 @@ impl Destination {
         if !ported.any(|hook| hook.load_state == LoadState::Rejected) {
             return Ok(());
         }
-        let fault = staged.faults.iter().find(|it| it.location.file == self.file);
+        let fault = staged
+            .faults
+            .iter()
+            .find(|it| it.location.file == self.file);
         bail!(
             "{} does not load {}. {}Mend that, and try again",
             self.host.display_name(),

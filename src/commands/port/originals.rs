@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use anyhow::bail;
 use hookwright_core::hosts::{self, Host};
-use hookwright_core::model::{ConfigFault, ConfigFaultKind, Hook, Inventory, LoadState, SourceKind};
+use hookwright_core::model::{
+    ConfigFault, ConfigFaultKind, Hook, Inventory, LoadState, SourceKind,
+};
 use hookwright_core::port::is_portable_kind;
 use hookwright_core::repair::{JournalFile, PortRecord};
 use hookwright_protocol::translate::WRITTEN_FOR;
@@ -58,7 +60,12 @@ impl Originals {
         Self {
             host,
             disabled: record.map_or_else(BTreeSet::new, |it| it.choices.disabled.clone()),
-            unreadable: inventory.faults.iter().filter(hides_hooks).cloned().collect(),
+            unreadable: inventory
+                .faults
+                .iter()
+                .filter(hides_hooks)
+                .cloned()
+                .collect(),
             inventory,
         }
     }
@@ -127,7 +134,9 @@ impl Originals {
     /// Notes which hooks the record's owners have now.
     pub fn note_seen_hooks(&self, record: &mut PortRecord) {
         let named = record.named.iter().map(|id| owner_of(id));
-        let owners: BTreeSet<_> = named.chain(record.owners.iter().map(String::as_str)).collect();
+        let owners: BTreeSet<_> = named
+            .chain(record.owners.iter().map(String::as_str))
+            .collect();
         for owner in owners.into_iter().filter(|owner| !self.is_in_doubt(owner)) {
             record.seen.retain(|id| owner_of(id) != owner);
             let hooks = self.hooks_of(owner).filter(|hook| is_portable_kind(hook));
@@ -142,7 +151,8 @@ impl Originals {
             let owner = &hook.file.hook_source.name;
             is_portable_kind(hook) && (owner == given || owner.split('@').next() == Some(given))
         };
-        let is_hook = |hook: &&Rc<Hook>| hook.id == given || hook.id.ends_with(&format!(":{given}"));
+        let is_hook =
+            |hook: &&Rc<Hook>| hook.id == given || hook.id.ends_with(&format!(":{given}"));
         let of_owner: Vec<_> = hooks().filter(is_owner).cloned().collect();
         let (found, names): (Vec<_>, BTreeSet<_>) = if of_owner.is_empty() {
             let found = hooks().filter(is_hook);
@@ -158,7 +168,10 @@ impl Originals {
                 "{} has no hook or plugin `{given}`. `hookwright list` shows its hooks",
                 self.host.display_name()
             ),
-            _ => bail!("`{given}` may mean {}: give one of those", names.join(" or ")),
+            _ => bail!(
+                "`{given}` may mean {}: give one of those",
+                names.join(" or ")
+            ),
         }
     }
 }

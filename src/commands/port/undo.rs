@@ -59,7 +59,8 @@ pub fn undo_ports(local: &LocalContext, locked: &LockedState) -> anyhow::Result<
         let path = files.real_path(&destination.file);
         let inventory = outside.discover_host(destination.host);
         let mut record = known.clone().unwrap_or_default();
-        let staged = destination.stage(files, &inventory, &BTreeSet::new(), Vec::new(), &mut record);
+        let staged =
+            destination.stage(files, &inventory, &BTreeSet::new(), Vec::new(), &mut record);
         let outcome = match staged {
             Ok(true) => UndoOutcome::Exact,
             Ok(false) => UndoOutcome::KeptLaterEdits,

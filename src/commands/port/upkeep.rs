@@ -35,7 +35,9 @@ fn destinations(local: &LocalContext, records: &PortRecords) -> Vec<(Destination
         let record = records.get(name, &destination.stored_folder(local))?;
         (record.source == source).then(|| (destination, record.clone()))
     };
-    let all = HOSTS.into_iter().filter_map(|it| Destination::of(local, it));
+    let all = HOSTS
+        .into_iter()
+        .filter_map(|it| Destination::of(local, it));
     all.filter_map(recorded).collect()
 }
 
@@ -70,9 +72,11 @@ pub fn keep_in_step(
             return notices;
         }
     };
-    notices.pending.extend(records.damage.as_ref().map(|damage| {
-        format!("{damage}, so ported hooks are not kept in step until you port them again.")
-    }));
+    notices
+        .pending
+        .extend(records.damage.as_ref().map(|damage| {
+            format!("{damage}, so ported hooks are not kept in step until you port them again.")
+        }));
     for (destination, record) in destinations(local, &records.content) {
         let host = destination.host;
         if only.is_some_and(|only| only != host.name() && only != WRITTEN_FOR) {

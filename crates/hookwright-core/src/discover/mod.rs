@@ -18,6 +18,6 @@ mod user_settings;
 mod walk;
 
 pub use crate::hosts::package_layout::{Package, PackageKind};
-pub use find::find;
+pub use find::{FoundPackages, find};
 pub use removal::removes_hook;
 pub use user_settings::HostFolders;

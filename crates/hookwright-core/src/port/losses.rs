@@ -57,8 +57,7 @@ fn is_read_whole(analysis: &Analysis) -> bool {
 fn lost_variables(source: HostContext, code: &Behaviour, is_whole: bool) -> Option<String> {
     let variables = source.inventory.environment.iter();
     let read = variables.filter(|(name, value)| {
-        !is_intercept_script(value)
-            && (!is_whole || name == "PATH" || code.uses_name(name))
+        !is_intercept_script(value) && (!is_whole || name == "PATH" || code.uses_name(name))
     });
     let names: Vec<_> = read.map(|(name, _)| name.as_str()).collect();
     (!names.is_empty()).then(|| names.join(", "))

@@ -103,14 +103,16 @@ impl Selector {
             selector.add_parts(originals.source, text, matcher, host);
         }
         // A pattern such as `^(?!Read)` chooses MCP tools without naming them.
-        let is_open = chooses_any_mcp_tool && selector.mcp_patterns.is_empty() && !chosen.is_empty();
+        let is_open =
+            chooses_any_mcp_tool && selector.mcp_patterns.is_empty() && !chosen.is_empty();
         if !is_open && selector.tools.is_empty() && selector.mcp_patterns.is_empty() {
             let (name, text) = (host.display_name(), originals.quoted());
             return Err(format!("{name} has no tool that {text} stands for"));
         }
         let mut unwanted = others.iter().flat_map(|tool| on_host(tool));
         let matcher = selector.tool_matcher(host);
-        let is_ignored = !is_open && matches!(host.matcher_at(&matcher, event), Matcher::Everything);
+        let is_ignored =
+            !is_open && matches!(host.matcher_at(&matcher, event), Matcher::Everything);
         if is_ignored {
             let name = host.display_name();
             if chosen.is_empty() {
@@ -164,7 +166,10 @@ impl Selector {
     fn tool_matcher(&self, host: &dyn Host) -> String {
         let names = self.tools.join("|");
         let plain = host.matcher(&names, MatcherSubject::Tool);
-        let finds_longer_name = self.tools.iter().any(|it| plain.matches(&format!("x{it}x")));
+        let finds_longer_name = self
+            .tools
+            .iter()
+            .any(|it| plain.matches(&format!("x{it}x")));
         if self.mcp_patterns.is_empty() && !finds_longer_name {
             return names;
         }

@@ -81,7 +81,10 @@ impl HooksFileEditor {
             }
         }
         for position @ (event, index) in unused.into_iter().rev() {
-            if pinned.iter().any(|(other, later)| other == event && later > index) {
+            if pinned
+                .iter()
+                .any(|(other, later)| other == event && later > index)
+            {
                 self.replace_group(position, &placeholder())?;
             } else {
                 self.remove_group(position)?;

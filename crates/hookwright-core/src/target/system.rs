@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use hookwright_protocol::Os;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum System {
     /// With Git for Windows, and so with its bash.
     Windows,

@@ -31,6 +31,32 @@ pub enum Feature {
     Occasion,
 }
 
+impl Feature {
+    /// Code that has none of these texts does not use the feature. Empty where no text shows that.
+    pub fn signs_in_code(self) -> &'static [&'static str] {
+        match self {
+            Self::Ask => &["\"ask", "'ask"],
+            Self::Allow => &["allow", "approve"],
+            Self::ChangedInput | Self::ChangedPatch => &["updatedInput"],
+            Self::Context => &["additionalContext"],
+            Self::EndTurn => &["\"continue", "'continue", "continue:", "stopReason"],
+            Self::OtherAnswer => &[
+                "updatedMCPToolOutput",
+                "updatedToolOutput",
+                "updatedPermissions",
+                "sessionTitle",
+                "watchPaths",
+                "initialUserMessage",
+            ],
+            Self::Transcript => &["transcript_path"],
+            Self::EnvFile => &["CLAUDE_ENV_FILE"],
+            Self::FilePath => &["file_path"],
+            Self::Refusal => &["exit 2", "exit(2)", "exitCode", "return 2", "block"],
+            Self::ContextOfSeveralHooks | Self::Occasion => &[],
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limit {
     pub feature: Feature,

@@ -178,7 +178,10 @@ pub(super) fn read_hooks_file(reader: &mut InventoryReader<'_>, plugin: &Rc<Plug
         file.is_rejected = true;
     }
     reader.read_hooks_object(file, HostName::Claude.spec().events, CONSEQUENCE);
-    reader.inventory.hooks.retain(|hook| !is_for_other_host(hook));
+    reader
+        .inventory
+        .hooks
+        .retain(|hook| !is_for_other_host(hook));
 }
 
 /// Whether `vendor` wrote this entry for a host that reads the same file, in a form that Claude Code never runs.

@@ -26,7 +26,9 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::variable_file::{self, BASH_START_UP, DOTENV, ZSH_START_UP};
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
+use super::{
+    CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots,
+};
 use crate::fs::Files;
 use crate::model::{Hook, Inventory, Owner};
 use crate::target::Target;

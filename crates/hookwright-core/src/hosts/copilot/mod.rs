@@ -25,7 +25,9 @@ use serde_json::Value;
 
 use super::package_layout::PackageLayout;
 use super::runtime::HostRuntime;
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
+use super::{
+    CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots,
+};
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;

@@ -20,7 +20,9 @@ use serde_json::Value;
 use self::folders::config_dir;
 use super::reader::InventoryReader;
 use super::transcript::RowParser;
-use super::{CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots};
+use super::{
+    CommandForm, Host, HostWriter, InstallPaths, Matcher, MatcherSubject, PortLayout, SearchRoots,
+};
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, Inventory};
 use crate::target::Target;
