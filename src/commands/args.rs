@@ -19,7 +19,7 @@ pub enum OutputFormat {
 
 #[derive(Default, clap::Args)]
 pub struct HostArgs {
-    /// claude, codex or gemini. Without it, every host that is found
+    /// claude, codex, gemini, copilot or cursor. Without it, every host that is found
     host: Option<HostName>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]

@@ -11,7 +11,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub(super) struct StatusArgs {
-    /// claude, codex or gemini, for that host alone. Or a plugin's name or a hook's id, for its faults in full
+    /// claude, codex, gemini, copilot or cursor, for that host alone. Or a plugin's name or a hook's id, for its faults in full
     #[arg(value_name = "HOST|NAME")]
     name: Option<String>,
     /// Show each fault in full, with its line and what to do

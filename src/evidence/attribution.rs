@@ -178,7 +178,7 @@ impl<'a> CandidateFinder<'a> {
         let plugin = record.plugin.as_deref();
         let hooks = self.hooks.inventory.hooks.iter();
         let mut named: Vec<_> = hooks
-            .filter(|hook| hook.event == record.event)
+            .filter(|hook| self.format.is_recorded_event(hook, &record.event))
             .filter(|hook| name.len() <= hook.entry.span.len() + MAX_PASTED_BYTES)
             .filter(|hook| {
                 self.format

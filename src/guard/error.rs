@@ -27,10 +27,10 @@ impl GuardError {
         if !is_first {
             return None;
         }
-        Some(answer::notice(&format!(
-            "{} It guards nothing meanwhile.",
-            self.message()
-        )))
+        Some(answer::notice_for(
+            payload.host,
+            &format!("{} It guards nothing meanwhile.", self.message()),
+        ))
     }
 
     pub fn record(&self, payload: &HookPayload, environment: &Environment) {

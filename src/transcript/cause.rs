@@ -109,12 +109,14 @@ fn hooks_with_recorded_name(
     let plugins: Vec<_> = runs.plugins.iter().map(String::as_str).collect();
     let is_named = |hook: &Hook| {
         FORMATS.iter().any(|format| {
-            format.host() == hook.host && format.matches_recorded_name(hook, name, &plugins)
+            format.host() == hook.host
+                && format.is_recorded_event(hook, event)
+                && format.matches_recorded_name(hook, name, &plugins)
         })
     };
     let mut named: Vec<_> = hooks
         .iter()
-        .filter(|local| local.hook.event == event && is_named(&local.hook))
+        .filter(|local| is_named(&local.hook))
         .filter(|local| {
             local
                 .project

@@ -230,6 +230,14 @@ impl SessionReader {
                 };
                 self.turn.calls.insert(id, call);
             }
+            Activity::HooksPassed(event) => {
+                let occasion = Occasion {
+                    kind: OccasionKind::Event(event),
+                    subject: String::new(),
+                    started: self.time,
+                };
+                push_bounded(&mut self.session.occasions, occasion);
+            }
             Activity::CallSucceeded { id } => {
                 if let Some(call) = self.turn.calls.remove(&id) {
                     push_bounded(&mut self.session.occasions, call);

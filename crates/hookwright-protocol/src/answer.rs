@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::event::{EventKind, RefusalForm};
 use crate::hosts::{HostName, event_of_any_host};
 use crate::keys::answer::{CONTINUE, DECISION, SPECIFIC_OUTPUT, SYSTEM_MESSAGE};
+use crate::spec::NoticeForm;
 
 /// For a refusal that gives no reason, which Codex would take for a failure.
 pub const DEFAULT_REASON: &str = "Blocked by a hook.";
@@ -17,6 +18,14 @@ pub fn notice(message: &str) -> Value {
 /// The same for a host whose [`crate::NoticeForm`] is a line of progress.
 pub fn progress(message: &str) -> Value {
     json!({"type": "progress", "message": message})
+}
+
+/// Shows a message to the user of this host, and decides nothing.
+pub fn notice_for(host: HostName, message: &str) -> Value {
+    match host.spec().notice_form {
+        NoticeForm::ProgressLine => progress(message),
+        NoticeForm::SystemMessage | NoticeForm::None => notice(message),
+    }
 }
 
 /// Decides nothing. An explicit allow would skip the host's own permission prompt. `None` is to print nothing.

@@ -25,6 +25,8 @@ pub mod entry {
     pub const BASH: &str = "bash";
     /// Copilot CLI's field for a command in PowerShell.
     pub const POWERSHELL: &str = "powershell";
+    /// Copilot CLI's field for a program that is started with no shell.
+    pub const EXEC: &str = "exec";
     /// The `if` with which `vendor` keeps Claude Code from running another host's entry in a file that both load.
     pub const NEVER: &str = "NotForClaudeCode";
     /// In an entry that `port` wrote, the id of its original. Every host ignores it.
@@ -56,6 +58,7 @@ pub mod payload {
     pub const TOOL_NAME: &str = "tool_name";
     pub const TOOL_INPUT: &str = "tool_input";
     pub const TOOL_RESPONSE: &str = "tool_response";
+    pub const LAST_MESSAGE: &str = "last_assistant_message";
     pub const STOP_HOOK_ACTIVE: &str = "stop_hook_active";
     /// In a file tool's input.
     pub const FILE_PATH: &str = "file_path";
@@ -77,7 +80,7 @@ pub mod payload {
         "llmContent",
         TOOL_RESPONSE,
         "prompt_response",
-        "last_assistant_message",
+        LAST_MESSAGE,
         "response",
         "file_text",
         "new_str",

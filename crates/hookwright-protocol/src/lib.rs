@@ -8,6 +8,7 @@ mod event;
 mod hosts;
 pub mod intent;
 pub mod keys;
+mod lenient_json;
 pub mod mistaken_fields;
 mod os;
 pub mod payload;

@@ -33,6 +33,11 @@ pub enum GuardCommand {
     /// A hook for PreToolUse, or BeforeTool on Gemini CLI.
     #[command(display_name = "hookwright")]
     WriteScope(WriteScopeArgs),
+    /// Give the path of a file the name that Claude Code's hooks look for
+    ///
+    /// A hook that `patch` registers with Copilot CLI, for guards in shared files.
+    #[command(display_name = "hookwright")]
+    AddPath,
 }
 
 #[derive(Args)]
@@ -44,7 +49,7 @@ pub struct StopArgs {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(stop::MAX_RETRIES)))]
     pub(super) retries: u32,
-    /// The host that calls: claude, codex or gemini [default: detected from the payload]
+    /// The host that calls: claude, codex, gemini or copilot [default: detected from the payload]
     #[arg(long, value_parser = parse_measured_host)]
     pub(super) host: Option<HostName>,
     /// Say whether the text on stdin ends with a tool call written as text
@@ -66,7 +71,7 @@ pub struct WriteScopeArgs {
     /// What becomes of writes and commands when the policy cannot be read
     #[arg(long, value_name = "ACTION", default_value = "pass")]
     pub(super) on_failure: OnFailureArg,
-    /// The host that calls: claude, codex or gemini [default: detected from the payload]
+    /// The host that calls: claude, codex, gemini or copilot [default: detected from the payload]
     #[arg(long, value_parser = parse_measured_host)]
     pub(super) host: Option<HostName>,
 }

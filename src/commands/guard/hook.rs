@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 
-use hookwright_protocol::payload::HookPayload;
+use hookwright_protocol::payload::{HookPayload, PayloadError, PayloadFields};
+use hookwright_protocol::translate::Request;
 use hookwright_protocol::wrapped::OnFailure;
 use hookwright_run::runtime::Environment;
 use hookwright_run::state::FailureKind;
@@ -19,7 +20,7 @@ const INTERNAL_ERROR: &str = "met an error in hookwright itself";
 
 pub(super) fn run_stop_guard(args: &StopArgs) -> Option<Value> {
     let settings = stop::StopSettings::new(Environment::current(), args.observe, args.retries);
-    let payload = HookPayload::parse(&read_stdin(), args.host)
+    let payload = HookPayload::parse(&read_stdin(), args.host, &settings.environment)
         .inspect_err(|cause| settings.log_debug(&format!("allow: {cause}")))
         .ok()?;
     catch_panic(|| stop::answer(&payload, &settings)).unwrap_or_else(|| {
@@ -43,7 +44,8 @@ pub(super) fn run_write_scope_guard(args: WriteScopeArgs) -> Option<Value> {
         policy: args.policy,
         on_failure,
     };
-    match HookPayload::parse(&read_stdin(), args.host) {
+    match HookPayload::parse(&read_stdin(), args.host, &settings.environment) {
+        Err(PayloadError::OtherEvent) => None,
         Ok(payload) => {
             catch_panic(|| write_scope::answer(&payload, &settings)).unwrap_or_else(|| {
                 settings.answer_on_failure(
@@ -61,6 +63,15 @@ pub(super) fn run_write_scope_guard(args: WriteScopeArgs) -> Option<Value> {
     }
 }
 
+/// Says nothing to a payload that it cannot read, which leaves the later hooks as they would be without it.
+pub(super) fn add_file_path() -> Option<Value> {
+    let text = read_stdin();
+    let fields = PayloadFields::of(&text);
+    let (host, event) = (fields.sender(&|_| false), fields.event.as_deref());
+    let request = Request::read(host, event, &text, &[], &Environment::current());
+    request.ok()?.answer_adding_file_path()
+}
+
 pub(super) fn answer_bad_arguments(args: &[OsString], clap_error: &clap::Error) -> Option<Value> {
     let summary = clap_error_summary(clap_error);
     let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
@@ -69,9 +80,10 @@ pub(super) fn answer_bad_arguments(args: &[OsString], clap_error: &clap::Error) 
         command: format!("hookwright {}", words.join(" ")),
         reason: format!("is set up wrongly: {summary}"),
     };
-    let payload =
-        HookPayload::parse(&read_stdin(), None).unwrap_or_else(|_| HookPayload::empty(None));
-    error.fail_open(&payload, &Environment::current())
+    let environment = Environment::current();
+    let payload = HookPayload::parse(&read_stdin(), None, &environment)
+        .unwrap_or_else(|_| HookPayload::empty(None));
+    error.fail_open(&payload, &environment)
 }
 
 /// A panic's message could quote the payload, so only its location is shown.

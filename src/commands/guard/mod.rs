@@ -12,7 +12,7 @@ use clap::Parser;
 
 use self::args::{GuardCli, StopArgs};
 use self::by_hand::{check_stdin, scan_transcript, self_test};
-use self::hook::{answer_bad_arguments, run_stop_guard, run_write_scope_guard};
+use self::hook::{add_file_path, answer_bad_arguments, run_stop_guard, run_write_scope_guard};
 use super::args::print_clap_error;
 use super::exit::Exit;
 use crate::output;
@@ -40,6 +40,7 @@ pub(super) fn main(args: &[OsString]) -> Exit {
             return Exit::Success;
         }
         Ok(GuardCommand::Stop(stop_args)) => run_stop_guard(&stop_args),
+        Ok(GuardCommand::AddPath) => add_file_path(),
         Ok(GuardCommand::WriteScope(scope_args)) => run_write_scope_guard(scope_args),
     };
     if let Some(answer) = answer {

@@ -22,7 +22,7 @@ use crate::output;
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright heal")]
 pub(super) struct HealArgs {
-    /// claude, codex or gemini. Without it, every host that is found
+    /// claude, codex, gemini, copilot or cursor. Without it, every host that is found
     host: Option<HostName>,
     /// Do nothing unless a hook file has changed since the last heal, and print nothing
     #[arg(long)]
@@ -63,6 +63,7 @@ pub(super) fn main(args: &[OsString]) -> Exit {
             FailureKind::BadArguments,
             format!("is set up wrongly: {}", clap_error_summary(&error)),
             is_quiet,
+            None,
         ),
         Ok(args) => {
             let options = HealOptions {
@@ -82,6 +83,7 @@ pub(super) fn main(args: &[OsString]) -> Exit {
                     FailureKind::Crashed,
                     format!("failed: {error:#}"),
                     is_quiet || !args.announce,
+                    args.from,
                 );
             }
         }
@@ -100,7 +102,7 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
             output::print_error(&output::with_command_name(notice));
         }
     } else if args.announce {
-        print_system_message(&output::heal::announcement(healed, args.from));
+        print_notice(args.from, &output::heal::announcement(healed, args.from));
     } else if let Some(patched) = &healed.patched {
         for notice in &healed.port_notices {
             output::print_error(&output::with_command_name(notice));
@@ -116,7 +118,7 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
 }
 
 /// Leaves a record for `status`, and tells the user.
-fn report_failure(kind: FailureKind, reason: String, is_quiet: bool) {
+fn report_failure(kind: FailureKind, reason: String, is_quiet: bool, from: Option<HostName>) {
     let sentence = format!("`{COMMAND}` {reason}");
     if let Some(state) = StateDir::locate(&Environment::current()) {
         let _ = state.record_failure(&FailureRecord::new(kind, COMMAND.into(), None, reason));
@@ -124,10 +126,13 @@ fn report_failure(kind: FailureKind, reason: String, is_quiet: bool) {
     if is_quiet {
         output::print_error(&sentence)
     } else {
-        print_system_message(&format!("hookwright: {}.", output::sanitise(&sentence)))
+        print_notice(
+            from,
+            &format!("hookwright: {}.", output::sanitise(&sentence)),
+        )
     }
 }
 
-fn print_system_message(line: &str) {
-    output::print_json_text(&answer::notice(line).to_string());
+fn print_notice(host: Option<HostName>, line: &str) {
+    output::print_json_text(&answer::notice_for(host.unwrap_or_default(), line).to_string());
 }

@@ -48,7 +48,7 @@ pub(super) fn plan_host_install(
         .filter(|hook| hook.is_installed_by_us())
         .filter_map(|hook| hook.built_in());
     let present = own.map(|built_in| match built_in.kind {
-        BuiltInKind::Heal => GuardMode::Off,
+        BuiltInKind::Heal | BuiltInKind::AddPath => GuardMode::Off,
         BuiltInKind::GuardStop { observes: true } => GuardMode::Observe,
         BuiltInKind::GuardStop { observes: false } => GuardMode::On,
     });

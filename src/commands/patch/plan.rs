@@ -64,6 +64,10 @@ impl PatchPlan {
             needing_reapproval: Vec::new(),
         };
         for (host, mut inventory) in discovered.hosts {
+            // Another host may read the same files, and have had them repaired a moment ago.
+            if !plan.patched.repaired.is_empty() {
+                inventory = local.files.without_recording(|| local.discover_host(host));
+            }
             let target = local.target_for(&inventory);
             let goal = &request.goal;
             plan.ids.apply(&mut inventory);

@@ -98,6 +98,7 @@ pages! {
     unknown_event,
     unquoted_path,
     unread_file,
+    untranslated,
     unused_waiver,
     wrong_shell,
 }

@@ -29,6 +29,8 @@ pub struct Analysis {
     pub unread: Vec<Unread>,
     /// What its code would do.
     pub behaviour: Behaviour,
+    /// Whether its code was read as Claude Code would run it, although another host does.
+    pub is_read_as_written: bool,
     /// About how much memory it takes, without its scripts.
     pub own_size: usize,
     /// About how much memory each script takes. Other analyses may share a script.

@@ -40,6 +40,7 @@ pub fn analyse(
         is_truncated: false,
         unread: Vec::new(),
         behaviour: Default::default(),
+        is_read_as_written: false,
         own_size: text.size(),
         script_sizes: Default::default(),
     };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookwright_protocol::keys::entry::COMMAND;
 use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Event, HostName, HostSpec, MatcherSubject, Os};
 use hookwright_syntax::document::TextEdit;
@@ -107,6 +108,16 @@ pub trait Host {
         invocation::invocation(hook, command, self.plugin_folders(hook), inventory, target)
     }
 
+    /// Whether the hook's entry is one of Claude Code's, which this host runs without keeping to Claude Code's contract.
+    fn is_foreign(&self, _hook: &Hook, _files: &Files) -> bool {
+        false
+    }
+
+    /// Texts by which the code of such a hook shows that its author has provided for this host.
+    fn signs_of_support(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Why this hook must not be put behind the launcher, if it must not.
     fn launcher_obstacle(&self, _hook: &Hook) -> Option<&'static str> {
         None
@@ -187,6 +198,17 @@ pub trait HostWriter {
     ) -> Vec<TextEdit>;
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
+
+    /// The field of a handler that names a program which is started with `args` and no shell, if the host has one.
+    fn program_key(&self, inventory: &Inventory) -> Option<&'static str> {
+        inventory.has_exec_form.then_some(COMMAND)
+    }
+
+    /// A file that the host loads before any project's hooks, with the text by which `launcher` adds Claude Code's name
+    /// for a file's path to their input. `None` where one hook cannot change what the next is given.
+    fn path_bridge(&self, _inventory: &Inventory, _launcher: &str) -> Option<(PathBuf, String)> {
+        None
+    }
 
     /// The fields of a handler that start `entry` on `os` through the launcher at `path` in its own plugin.
     /// `is_alone` is false where another host reads the same handler.

@@ -19,6 +19,7 @@ pub mod runtime;
 mod search_roots;
 mod subfolder;
 pub mod transcript;
+mod translated;
 pub(crate) mod variable_file;
 mod worktree;
 

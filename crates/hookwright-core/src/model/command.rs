@@ -44,7 +44,11 @@ pub struct BuiltInHook {
 pub enum BuiltInKind {
     Heal,
     GuardStop { observes: bool },
+    AddPath,
 }
+
+/// The arguments of the built-in hook that gives a file's path Claude Code's name for it.
+pub const ADD_PATH_ARGS: [&str; 2] = ["guard", "add-path"];
 
 impl BuiltInHook {
     /// Whether `install` wrote it: it then names one of the lasting copies.
@@ -117,6 +121,7 @@ impl HookCommand {
         };
         let kind = match &args[..] {
             [verb, ..] if verb == "heal" => BuiltInKind::Heal,
+            args if *args == ADD_PATH_ARGS => BuiltInKind::AddPath,
             [verb, guard, flags @ ..] if verb == "guard" && guard == "stop" => {
                 BuiltInKind::GuardStop {
                     observes: flags.iter().any(|flag| flag == "--observe"),

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use hookwright_protocol::keys::entry;
-use hookwright_protocol::wrapped::{OriginalCommand, parse_hookwright_command_line};
+use hookwright_protocol::wrapped::{OnFailure, OriginalCommand, parse_hookwright_command_line};
 use hookwright_protocol::{Event, EventKind, HostName};
 use sha2::{Digest, Sha256};
 
@@ -96,7 +96,11 @@ impl Hook {
 
     /// Whether its failure must block. At the end of a turn it must not, or the turn would never end.
     pub fn fails_closed(&self) -> bool {
-        self.host_fails_closed()
+        // The launcher hides from the host that the hook could not start, unless it is told to block.
+        let is_passed = self
+            .wrapper()
+            .is_some_and(|wrapper| wrapper.wrapped.options.on_failure == OnFailure::Pass);
+        (self.host_fails_closed() && !is_passed)
             || (self.handler.blocks_on_failure && self.event_kind() != EventKind::Stop)
     }
 
@@ -108,6 +112,17 @@ impl Hook {
 
     pub fn wrapper(&self) -> Option<&Wrapper> {
         self.command.as_ref()?.wrapper.as_ref()
+    }
+
+    /// Whether the launcher translates between it and its host.
+    pub fn is_translated(&self) -> bool {
+        self.wrapper().is_some_and(|wrapper| {
+            wrapper
+                .wrapped
+                .options
+                .written_for
+                .is_some_and(|host| host != self.host)
+        })
     }
 
     pub fn is_intercepted(&self) -> bool {

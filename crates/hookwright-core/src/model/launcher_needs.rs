@@ -1,7 +1,8 @@
 //! The options that a repair asks of the launcher.
 
 use hookwright_protocol::Dialect;
-use hookwright_protocol::wrapped::{SuppliedProgram, WrappedCommand};
+use hookwright_protocol::translate::WRITTEN_FOR;
+use hookwright_protocol::wrapped::{OnFailure, SuppliedProgram, WrappedCommand};
 
 /// What a hook needs from the launcher.
 #[derive(Debug, Clone, Default)]
@@ -22,6 +23,12 @@ pub struct LauncherNeeds {
     pub forward_slashes: bool,
     /// A native Windows program is to find a `/tmp`.
     pub make_tmp: bool,
+    /// The hook is written for Claude Code, and its own host has run it without a translation so far.
+    pub translate: bool,
+    /// With `translate`, the tools or the sources of a session for which the hook is started.
+    pub only: Vec<String>,
+    /// The action is to go ahead when the hook cannot start, although its host would block it.
+    pub passes_on_failure: bool,
     pub off: bool,
 }
 
@@ -70,6 +77,14 @@ impl LauncherNeeds {
         entry.options.forward_slashes |= self.forward_slashes;
         entry.options.make_tmp |= self.make_tmp;
         entry.options.off |= self.off;
+        if self.translate && entry.options.written_for.is_none() {
+            entry.options.written_for = Some(WRITTEN_FOR);
+            entry.options.keep_native = true;
+        }
+        include(&mut entry.options.only, &self.only);
+        if self.passes_on_failure {
+            entry.options.on_failure = OnFailure::Pass;
+        }
         if self.python.is_some() {
             entry.options.python.clone_from(&self.python);
         }

@@ -15,7 +15,9 @@ mod source;
 mod variable_file;
 
 pub use bindings::Bindings;
-pub use command::{BuiltInHook, BuiltInKind, HookCommand, HookInvocation, Substitution, Wrapper};
+pub use command::{
+    ADD_PATH_ARGS, BuiltInHook, BuiltInKind, HookCommand, HookInvocation, Substitution, Wrapper,
+};
 pub use declaration::Declaration;
 pub use finding::Finding;
 pub use handler::{Handler, HandlerKind};

@@ -5,7 +5,7 @@ mod duplicates;
 mod entry;
 mod losses;
 mod mapping;
-mod selector;
+pub(crate) mod selector;
 
 pub use duplicates::find_running_copy;
 pub use entry::{LeftOut, PortedHook};

@@ -7,7 +7,7 @@ use crate::hosts::{Host, Matcher};
 
 /// When a ported hook is started.
 #[derive(Default)]
-pub(super) struct Selector {
+pub(crate) struct Selector {
     /// `None` for every occurrence of the event.
     pub matcher: Option<String>,
     /// The launcher's `--only`, where the matcher has to be wider than the original.

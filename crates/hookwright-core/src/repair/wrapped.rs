@@ -52,8 +52,11 @@ pub fn was_wrapped_by_repair(context: HostContext, hook: &Hook) -> bool {
     };
     let fails_closed =
         |other: &Rc<Hook>| other.fails_closed() && context.host.deduplicates(hook, other);
-    let is_asked_to_block =
-        || hook.fails_closed() || context.inventory.hooks.iter().any(fails_closed);
+    let is_asked_to_block = || {
+        hook.host_fails_closed()
+            || hook.fails_closed()
+            || context.inventory.hooks.iter().any(fails_closed)
+    };
     names_our_launcher
         && has_repair_syntax
         && entry.host == Some(hook.host)

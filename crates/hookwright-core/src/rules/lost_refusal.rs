@@ -38,47 +38,50 @@ const TROUBLE_WORDS: [&str; 12] = [
 ];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
+    context.check_as_written(check_hook)
+}
+
+fn check_hook(analysed_hook: AnalysedHook) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for analysed_hook in context.analysed_hooks() {
-        let Some(event) = analysed_hook.hook.known_event() else {
-            continue;
-        };
-        // Its exit code 2 wakes the model with what it has printed, on either stream.
-        if analysed_hook
-            .hook
-            .entry
-            .member(entry::ASYNC_REWAKE)
-            .is_some()
-        {
-            continue;
-        }
-        if !analysed_hook.can_block() {
-            findings.extend(check_unblockable(analysed_hook, event));
-            continue;
-        }
-        findings.extend(check_dropped_code(analysed_hook, event));
-        findings.extend(
-            json_findings(analysed_hook, &RULE)
-                .into_iter()
-                .map(|(finding, ..)| finding),
+    let Some(event) = analysed_hook.hook.known_event() else {
+        return findings;
+    };
+    // Its exit code 2 wakes the model with what it has printed, on either stream.
+    if analysed_hook
+        .hook
+        .entry
+        .member(entry::ASYNC_REWAKE)
+        .is_some()
+    {
+        return findings;
+    }
+    if !analysed_hook.can_block() {
+        findings.extend(check_unblockable(analysed_hook, event));
+        return findings;
+    }
+    findings.extend(check_dropped_code(analysed_hook, event));
+    findings.extend(
+        json_findings(analysed_hook, &RULE)
+            .into_iter()
+            .map(|(finding, ..)| finding),
+    );
+    let endings = analysed_hook
+        .behaviour()
+        .endings
+        .iter()
+        .filter(|ending| !ending.reach.is_guess);
+    findings.extend(endings.filter_map(|ending| check_ending(analysed_hook, event, ending)));
+    for fact in analysed_hook
+        .facts()
+        .filter(|fact| fact.kind == FactKind::CatchesExit && event.blocks_on_exit_2)
+    {
+        let message =
+            "The `except` around this line catches `sys.exit(2)` too, so the hook never refuses.";
+        findings.push(
+            analysed_hook
+                .finding_at(&RULE, &fact.place, message)
+                .with_advice("Write `except Exception:`."),
         );
-        let endings = analysed_hook
-            .behaviour()
-            .endings
-            .iter()
-            .filter(|ending| !ending.reach.is_guess);
-        findings.extend(endings.filter_map(|ending| check_ending(analysed_hook, event, ending)));
-        for fact in analysed_hook
-            .facts()
-            .filter(|fact| fact.kind == FactKind::CatchesExit && event.blocks_on_exit_2)
-        {
-            let message = "The `except` around this line catches `sys.exit(2)` too, so the hook never refuses.";
-            findings.push(
-                analysed_hook
-                    .finding_at(&RULE, &fact.place, message)
-                    .with_advice("Write `except Exception:`."),
-            );
-        }
     }
     findings
 }

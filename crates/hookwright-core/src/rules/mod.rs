@@ -48,6 +48,7 @@ mod unapproved;
 mod unknown_event;
 mod unquoted_path;
 mod unread_file;
+mod untranslated;
 mod unused_waiver;
 mod wrong_shell;
 

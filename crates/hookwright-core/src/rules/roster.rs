@@ -38,6 +38,7 @@ pub(super) static ROSTER: &[(&Rule, CheckFn)] = &[
     (&super::not_portable::RULE, super::not_portable::check),
     (&super::python_encoding::RULE, super::python_encoding::check),
     (&super::fallback_chain::RULE, super::fallback_chain::check),
+    (&super::untranslated::RULE, super::untranslated::check),
     (&super::lost_exit_code::RULE, super::lost_exit_code::check),
     (&super::lost_refusal::RULE, super::lost_refusal::check),
     (&super::phantom_input::RULE, super::phantom_input::check),

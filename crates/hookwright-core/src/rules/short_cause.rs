@@ -3,7 +3,7 @@
 use crate::model::Finding;
 
 /// For the findings that give no cause of their own. A rule's summary is too long for a column.
-const BY_RULE: [(&str, &str); 37] = [
+const BY_RULE: [(&str, &str); 38] = [
     ("backslash-path", "a path has backslashes"),
     ("bad-output", "the host rejects its answer"),
     ("crlf", "Windows line ends in a script"),
@@ -40,6 +40,7 @@ const BY_RULE: [(&str, &str); 37] = [
     ("unknown-event", "its event does not exist"),
     ("unquoted-path", "a path lacks its quotes"),
     ("unread-file", "the host does not read a file"),
+    ("untranslated", "written for Claude Code"),
     ("wrong-shell", "written for another shell"),
 ];
 

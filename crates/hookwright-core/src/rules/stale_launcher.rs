@@ -7,7 +7,9 @@ use hookwright_protocol::keys::entry;
 use super::context::{AnalysedHook, RuleContext};
 use super::declaration::rule;
 use crate::hosts::CommandForm;
-use crate::model::{Finding, LauncherNeeds, RepairAction, Severity, SourceKind, Unattended};
+use crate::model::{
+    BuiltInKind, Finding, Hook, LauncherNeeds, RepairAction, Severity, SourceKind, Unattended,
+};
 use crate::repair::was_wrapped_by_repair;
 use crate::target::LauncherHealth;
 
@@ -69,8 +71,19 @@ fn rewrite_entry_repair() -> Vec<RepairAction> {
     ]
 }
 
+/// The launcher in front of the hook, or the one that is the hook, where a repair has added that.
+fn launcher_of(hook: &Hook) -> Option<&str> {
+    match (hook.wrapper(), hook.built_in()) {
+        (Some(wrapper), _) => Some(&wrapper.launcher),
+        (None, Some(own)) if own.kind == BuiltInKind::AddPath => {
+            hook.command.as_ref()?.node.as_str()
+        }
+        _ => None,
+    }
+}
+
 fn check_launcher(analysed_hook: AnalysedHook) -> Option<Finding> {
-    let named = &analysed_hook.hook.wrapper()?.launcher;
+    let named = launcher_of(analysed_hook.hook)?;
     let target = analysed_hook.context.target;
     let location = analysed_hook
         .hook

@@ -30,7 +30,7 @@ const COUNTING_WORDS: [&str; 9] = [
 ];
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    context.analysed_hooks().filter_map(check_hook).collect()
+    context.check_as_written(|hook| Vec::from_iter(check_hook(hook)))
 }
 
 fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
@@ -49,7 +49,7 @@ fn check_hook(analysed_hook: AnalysedHook) -> Option<Finding> {
     let by_code = behaviour
         .endings
         .iter()
-        .find(|ending| ending.code == Some(2) && ending.reach.is_usual());
+        .find(|ending| event.blocks_on_exit_2 && ending.code == Some(2) && ending.reach.is_usual());
     let place = in_json
         .map(|answer| &answer.output.place)
         .or_else(|| by_code?.place.as_ref())?;

@@ -68,7 +68,8 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
             // The project's files alone do not show that its user has this host.
             .cap_severity_if(
                 Severity::Warning,
-                !context.files.exists(&context.inventory.config_dir),
+                !context.files.exists(&context.inventory.config_dir)
+                    || context.inventory.loads_only_elsewhere(hook),
             )
         }
     })

@@ -7,7 +7,8 @@ use hookwright_syntax::document::{Member, Syntax, TextEdit};
 use super::context::RuleContext;
 use super::declaration::rule;
 use super::shared::event_name::{could_be_newer_event, normalize_event_name};
-use crate::hosts::HOSTS;
+use super::shared::other_host::{pointer_to_port, same_event};
+use crate::hosts::{HOSTS, Host};
 use crate::model::{ConfigFaultKind, Finding, Hook, RepairAction, Severity};
 
 rule! {
@@ -58,9 +59,7 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
         (0, _) => finding
             .with_advice(format!("Write `{nearest}`."))
             .with_repair(rename_event_repair(context, hook, member, nearest)),
-        (_, Some(other)) => {
-            finding.with_advice(format!("It is an event of {}.", other.display_name()))
-        }
+        (_, Some(other)) => finding.with_advice(other_hosts_event(context.host, other, name)),
         (1..=2, _) => finding.with_advice(format!("Was `{nearest}` meant?")),
         _ if could_be_newer_event(name) => {
             let message = format!(
@@ -76,6 +75,15 @@ fn check_hook(context: &RuleContext, hook: &Rc<Hook>) -> Option<Finding> {
             "The nearest event is `{nearest}`. Tools are chosen by `matcher`."
         )),
     })
+}
+
+fn other_hosts_event(host: &dyn Host, other: &dyn Host, name: &str) -> String {
+    let mut advice = format!("It is an event of {}.", other.display_name());
+    if let Some(own) = same_event(host, other, name) {
+        advice += &format!(" {} calls it `{}`.", host.display_name(), own.name);
+        advice.extend(pointer_to_port(host, other));
+    }
+    advice
 }
 
 /// Moves the hooks under the `right` name, unless one of them is invalid: there it could cost the whole file.

@@ -29,6 +29,7 @@ pub static SPEC: HostSpec = HostSpec {
             ("Glob", "glob"),
             ("Agent", "task"),
             ("Task", "task"),
+            ("WebFetch", "web_fetch"),
         ],
         shell: "bash",
         powershell: None,

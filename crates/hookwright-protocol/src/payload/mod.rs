@@ -2,23 +2,29 @@
 
 mod scanner;
 mod slashes;
-mod tools;
+pub(crate) mod tools;
 
 use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::lenient_json::parse_json;
+use crate::translate::{self, Machine, Request};
 use crate::{EventKind, HostName, Meaning, answer, event_kind};
 
 pub use scanner::{BOM, PayloadFields, PayloadScanner};
 pub use slashes::with_forward_slashes;
 pub use tools::ToolEffect;
-pub(crate) use tools::gemini_path_variants;
+
+/// The guards know the payloads of these hosts. Those of any other are translated into Claude Code's first.
+const READ_AS_SENT: [HostName; 3] = [HostName::Claude, HostName::Codex, HostName::Gemini];
 
 #[derive(Debug)]
 pub struct HookPayload {
     pub host: HostName,
     fields: Value,
+    /// Where a translation has made one call of each file in a patch, those after the first.
+    more_calls: Vec<Value>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +33,8 @@ pub enum PayloadError {
     NotJson(serde_json::Error),
     #[error("the host's payload is not a JSON object")]
     NotAnObject,
+    #[error("the host's payload is of an event that the guards do not know")]
+    OtherEvent,
 }
 
 /// What a payload says of the turn's last words.
@@ -42,19 +50,45 @@ pub enum FinalMessage<'a> {
 
 impl HookPayload {
     /// Without `host`, the payload's own keys tell who sent it.
-    pub fn parse(text: &str, host: Option<HostName>) -> Result<HookPayload, PayloadError> {
+    pub fn parse(
+        text: &str,
+        host: Option<HostName>,
+        machine: &dyn Machine,
+    ) -> Result<HookPayload, PayloadError> {
         let fields: Value = parse_json(text).map_err(PayloadError::NotJson)?;
         if !fields.is_object() {
             return Err(PayloadError::NotAnObject);
         }
+        let scanned = PayloadFields::of(text);
         let sender = match fields["hook_event_name"].as_str() {
             Some("AfterAgent" | "BeforeTool") => HostName::Gemini,
             _ if fields["turn_id"].is_string() => HostName::Codex,
             _ => HostName::Claude,
         };
+        // An entry that names Claude Code may stand in a file that another host reads too.
+        let named = host.filter(|host| *host != HostName::default());
+        let running = named.unwrap_or_else(|| scanned.sender(&|_| false));
+        if translate::is_supported(running) && !READ_AS_SENT.contains(&running) {
+            return Self::translate(text, running, scanned.event.as_deref(), machine);
+        }
         Ok(HookPayload {
-            host: host.unwrap_or(sender),
             fields,
+            ..Self::empty(host.or(Some(sender)))
+        })
+    }
+
+    fn translate(
+        text: &str,
+        host: HostName,
+        event: Option<&str>,
+        machine: &dyn Machine,
+    ) -> Result<HookPayload, PayloadError> {
+        let request = Request::read(host, event, text, &[], machine);
+        let mut payloads = request.map_or(Vec::new(), |it| it.payloads).into_iter();
+        Ok(HookPayload {
+            host,
+            fields: payloads.next().ok_or(PayloadError::OtherEvent)?,
+            more_calls: payloads.collect(),
         })
     }
 
@@ -63,6 +97,7 @@ impl HookPayload {
         HookPayload {
             host: host.unwrap_or_default(),
             fields: Value::Null,
+            more_calls: Vec::new(),
         }
     }
 
@@ -160,10 +195,19 @@ impl HookPayload {
     }
 
     pub fn tool_effect(&self) -> ToolEffect {
-        ToolEffect::from_tool_call(
-            self.text("tool_name").unwrap_or_default(),
-            &self.fields["tool_input"],
-        )
+        let effect_of = |call: &Value| {
+            let tool = call["tool_name"].as_str().unwrap_or_default();
+            ToolEffect::from_tool_call(tool, &call["tool_input"])
+        };
+        let mut effect = effect_of(&self.fields);
+        for call in &self.more_calls {
+            if let (ToolEffect::Writes(paths), ToolEffect::Writes(more)) =
+                (&mut effect, effect_of(call))
+            {
+                paths.extend(more);
+            }
+        }
+        effect
     }
 
     /// The answer that makes the model go on.
@@ -175,26 +219,4 @@ impl HookPayload {
     pub fn deny_answer(&self, reason: &str) -> Value {
         answer::deny_tool(self.host, reason)
     }
-}
-
-pub(crate) fn parse_json(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_surrogates(text)))
-}
-
-/// JavaScript writes half of a surrogate pair as an escape, which serde_json refuses. Whole pairs it writes as
-/// they are, so nothing else is lost.
-fn without_surrogates(json: &str) -> String {
-    let mut pieces = json.split("\\u");
-    let mut cleaned = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let is_escape = (cleaned.len() - cleaned.trim_end_matches('\\').len()).is_multiple_of(2);
-        let unit = piece
-            .get(..4)
-            .and_then(|digits| u16::from_str_radix(digits, 16).ok());
-        match unit {
-            Some(0xd800..=0xdfff) if is_escape => cleaned.extend(["\u{fffd}", &piece[4..]]),
-            _ => cleaned.extend(["\\u", piece]),
-        }
-    }
-    cleaned
 }

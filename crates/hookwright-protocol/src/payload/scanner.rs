@@ -18,6 +18,13 @@ pub struct PayloadFields {
 }
 
 impl PayloadFields {
+    /// Those of a whole payload.
+    pub fn of(text: &str) -> Self {
+        let mut scanner = PayloadScanner::default();
+        scanner.scan(text.as_bytes());
+        scanner.fields
+    }
+
     /// The host that sent it. `is_set` tells whether the hook has a variable.
     pub fn sender(&self, is_set: &dyn Fn(&str) -> bool) -> HostName {
         let mut hosts = HostName::ALL.into_iter().rev();

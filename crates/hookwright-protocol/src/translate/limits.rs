@@ -7,6 +7,8 @@ pub enum Feature {
     Refusal,
     /// `"permissionDecision": "ask"`
     Ask,
+    /// The same in a run that has no user to ask.
+    HeadlessAsk,
     /// An `allow`, which skips the permission prompt.
     Allow,
     /// `updatedInput`
@@ -35,7 +37,7 @@ impl Feature {
     /// Code that has none of these texts does not use the feature. Empty where no text shows that.
     pub fn signs_in_code(self) -> &'static [&'static str] {
         match self {
-            Self::Ask => &["\"ask", "'ask"],
+            Self::Ask | Self::HeadlessAsk => &["\"ask", "'ask"],
             Self::Allow => &["allow", "approve"],
             Self::ChangedInput | Self::ChangedPatch => &["updatedInput"],
             Self::Context => &["additionalContext"],

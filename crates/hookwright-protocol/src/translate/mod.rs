@@ -13,7 +13,10 @@ mod table;
 mod tool_call;
 
 pub use limits::{Feature, Limit};
-pub use names::{event_on, is_supported, limits, mcp_pattern_on, sources_on, tools_on};
+pub use names::{
+    event_on, event_written_as, field_on, is_supported, limits, mcp_pattern_on, patch_tool,
+    sources_on, tools_on,
+};
 pub use reply::{Reply, ReplyError, tool_refusal};
 pub use request::{Request, RequestError};
 pub use table::Machine;

@@ -79,3 +79,22 @@ pub fn limits(host: HostName, event: &str) -> Vec<Limit> {
     }
     limits
 }
+
+/// Claude Code's event for one of the host's.
+pub fn event_written_as(host: HostName, event: &str) -> Option<&'static Event> {
+    let mut events = translation(host)?.events.iter();
+    let (name, _) = events.find(|(_, own)| *own == event)?;
+    super::WRITTEN_FOR.spec().event(name)
+}
+
+/// The host's name for a field of this tool's input, where it is not Claude Code's.
+pub fn field_on(host: HostName, tool: &str, field: &str) -> Option<&'static str> {
+    let mapping = translation(host)?.tools.iter().find(|it| it.name == tool)?;
+    let (_, own) = mapping.fields.iter().find(|(name, _)| *name == field)?;
+    Some(own)
+}
+
+/// The host's own name for the tool that edits files by patch.
+pub fn patch_tool(host: HostName) -> Option<&'static str> {
+    translation(host)?.patch_tools.last().copied()
+}

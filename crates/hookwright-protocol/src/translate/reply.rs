@@ -91,6 +91,12 @@ impl Reply {
         }
     }
 
+    pub fn refusal(reason: &str) -> Reply {
+        let mut reply = Reply::default();
+        reply.refuse(reason);
+        reply
+    }
+
     pub fn is_refusal(&self) -> bool {
         self.decision == Decision::Refuse
     }
@@ -254,7 +260,7 @@ fn is_json_lines(stdout: &str) -> bool {
 }
 
 fn parse_object(text: &str) -> Option<Value> {
-    crate::payload::parse_json(text)
+    crate::lenient_json::parse_json(text)
         .ok()
         .filter(Value::is_object)
 }

@@ -14,7 +14,7 @@ use super::table::{Fields, Machine, Translation, fields_of, text};
 use super::tool_call::{Folders, Origin, ToolCall, host_input, read_calls};
 use crate::keys::answer::SYSTEM_MESSAGE;
 use crate::keys::payload::{
-    EVENT, SESSION_ID, TIMESTAMP, TOOL_INPUT, TOOL_NAME, TOOL_RESPONSE, TRANSCRIPT_PATH,
+    EVENT, FILE_PATH, SESSION_ID, TIMESTAMP, TOOL_INPUT, TOOL_NAME, TOOL_RESPONSE, TRANSCRIPT_PATH,
 };
 use crate::{Event, EventKind, HostName, MatcherSubject, NoticeForm, answer};
 
@@ -70,7 +70,7 @@ impl Request {
         machine: &dyn Machine,
     ) -> Result<Request, RequestError> {
         let translation = translation(host).ok_or(RequestError::UnsupportedHost)?;
-        let parsed = crate::payload::parse_json(payload.trim_start_matches('\u{feff}'));
+        let parsed = crate::lenient_json::parse_json(payload.trim_start_matches('\u{feff}'));
         let Ok(Value::Object(mut fields)) = parsed else {
             return Err(RequestError::NotAnObject);
         };
@@ -141,6 +141,46 @@ impl Request {
             fields.insert(TOOL_INPUT.into(), call.input);
             self.payloads.push(fields.into());
         }
+    }
+
+    /// Puts the fields of the host's own input beside Claude Code's.
+    pub fn keep_native_fields(&mut self) {
+        let Origin::Mapped(_) = self.origin else {
+            return;
+        };
+        for payload in &mut self.payloads {
+            let mut input = fields_of(self.host_input.clone());
+            input.extend(fields_of(payload[TOOL_INPUT].take()));
+            payload[TOOL_INPUT] = input.into();
+        }
+    }
+
+    /// Whether the running host takes a hook's failure at this event for a refusal.
+    pub fn fails_closed(&self) -> bool {
+        self.host_event.blocks_on_failure
+    }
+
+    /// Whether a hook's output is an answer that only the running host understands.
+    pub fn is_native_answer(&self, stdout: &str) -> bool {
+        let json = crate::lenient_json::parse_json(stdout).unwrap_or_default();
+        let mut keys = self.translation.own_answer_keys.iter();
+        keys.any(|key| json.get(key).is_some())
+    }
+
+    /// The answer that adds `file_path` to the host's own input, for the hooks that run after this one. `None` for a
+    /// call that is not about one file.
+    pub fn answer_adding_file_path(&self) -> Option<Value> {
+        let path = self.payloads.first()?[TOOL_INPUT].get(FILE_PATH)?;
+        if !matches!(self.origin, Origin::Mapped(_)) || self.event.kind != EventKind::BeforeTool {
+            return None;
+        }
+        let mut input = self.host_input.clone();
+        input[FILE_PATH] = path.clone();
+        let reply = Reply {
+            changed_input: Some(input),
+            ..Reply::default()
+        };
+        Some((self.translation.write_answer)(self.host_event, &reply).into())
     }
 
     /// For a host that gives a call no id. It is the same before and after the call, as hooks expect.

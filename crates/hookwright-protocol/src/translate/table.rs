@@ -18,6 +18,9 @@ pub trait Machine {
 
     /// A small file's text, or the end of a large one's.
     fn read_end(&self, file: &Path) -> Option<String>;
+
+    /// The same for a file that its host writes late. `None` if it has not become complete within a short time.
+    fn read_end_when(&self, file: &Path, is_complete: &dyn Fn(&str) -> bool) -> Option<String>;
 }
 
 pub(super) struct Translation {
@@ -37,6 +40,8 @@ pub(super) struct Translation {
     pub mcp_pattern: fn(&str) -> String,
     /// Says a reply that needs nothing in `limits`. A plain refusal and the messages for the user are said elsewhere.
     pub write_answer: fn(&Event, &Reply) -> Fields,
+    /// The keys of an answer that only this host knows.
+    pub own_answer_keys: &'static [&'static str],
     /// Each limit, with Claude Code's events at which it holds.
     pub limits: &'static [(&'static [&'static str], Limit)],
 }

@@ -13,7 +13,7 @@ pub(super) const WRITE: &str = "Write";
 pub(super) const MCP_PREFIX: &str = "mcp__";
 
 /// A call in Claude Code's terms.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct ToolCall {
     pub name: String,
     pub input: Value,
@@ -46,7 +46,7 @@ pub(super) fn read_calls(
         && let Some(patch) = patch_text(input)
     {
         let changes = read_patch(patch).into_iter();
-        let calls = changes.map(|change| file_call(change).with_absolute_path(folders));
+        let calls = changes.flat_map(|change| file_call(change).with_absolute_paths(folders));
         return (Origin::Split, calls.collect());
     }
     let mut mappings = translation.tools.iter();
@@ -86,9 +86,10 @@ pub(super) fn read_calls(
     for path in written.into_iter().flat_map(translation.path_readings) {
         let mut fields = fields.clone();
         fields.insert(key.into(), path.into());
-        let call = call(fields).with_absolute_path(folders);
-        if !calls.contains(&call) {
-            calls.push(call);
+        for call in call(fields).with_absolute_paths(folders) {
+            if !calls.contains(&call) {
+                calls.push(call);
+            }
         }
     }
     if calls.is_empty() {
@@ -138,25 +139,22 @@ fn add_missing_fields(tool: &str, fields: &mut Fields) {
 }
 
 impl ToolCall {
-    /// Claude Code gives a hook a file's absolute path, with no `.` or `..` in it.
-    fn with_absolute_path(mut self, folders: &Folders) -> Self {
+    /// Claude Code gives a hook a file's absolute path. A path that starts with `~/` gives two calls, since Copilot
+    /// CLI 1.0.102 takes that for the name of a folder, and another host may take it for the home.
+    fn with_absolute_paths(self, folders: &Folders) -> Vec<Self> {
         let Some(written) = self.input[FILE_PATH].as_str() else {
-            return self;
+            return vec![self];
         };
-        let joined = match (written.strip_prefix("~/"), folders.machine.home()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => folders.cwd.join(written),
-        };
-        let mut path = PathBuf::new();
-        for component in joined.components() {
-            if component == Component::ParentDir {
-                path.pop();
-            } else {
-                path.push(component);
-            }
+        let mut paths = vec![folders.cwd.join(written)];
+        if let (Some(rest), Some(home)) = (written.strip_prefix("~/"), folders.machine.home()) {
+            paths.push(home.join(rest));
         }
-        self.input[FILE_PATH] = path.to_string_lossy().into();
-        self
+        let call_for = |path: &PathBuf| {
+            let mut call = self.clone();
+            call.input[FILE_PATH] = without_dots(path).to_string_lossy().into();
+            call
+        };
+        paths.iter().map(call_for).collect()
     }
 
     /// Claude Code's `tool_response` for this call, where the host's result is `output`.
@@ -175,6 +173,19 @@ impl ToolCall {
             _ => output.into(),
         }
     }
+}
+
+/// The same path with no `.` or `..` in it.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
 }
 
 /// A changed input with the host's names for its fields. `original` is the input that the host sent.

@@ -8,7 +8,8 @@ use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, Wrappe
 use crate::translate::WRITTEN_FOR;
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
-const SWITCHES: [&str; 8] = [
+const SWITCHES: [&str; 9] = [
+    "--keep-native",
     "--supervise",
     "--block-as-json",
     "--add-event-name",
@@ -36,7 +37,7 @@ const FLAGS_WITH_VALUE: [&str; 14] = [
 ];
 
 /// The options that the first releases of the launcher do not know.
-pub const LATER_OPTIONS: [&str; 9] = [
+pub const LATER_OPTIONS: [&str; 10] = [
     "--python-package",
     "--add-event-name",
     "--python-utf8",
@@ -46,6 +47,7 @@ pub const LATER_OPTIONS: [&str; 9] = [
     "--only",
     "--plugin-root",
     "--plugin-data",
+    "--keep-native",
 ];
 
 impl WrappedCommand {
@@ -142,6 +144,7 @@ impl WrappedCommand {
             ("--python-utf8", options.python_utf8),
             ("--forward-slashes", options.forward_slashes),
             ("--make-tmp", options.make_tmp),
+            ("--keep-native", options.keep_native),
             ("--off", options.off),
         ];
         for (flag, is_on) in switches {
@@ -222,6 +225,7 @@ impl ParsedRunArgs {
             ("--python-utf8", None) => options.python_utf8 = true,
             ("--forward-slashes", None) => options.forward_slashes = true,
             ("--make-tmp", None) => options.make_tmp = true,
+            ("--keep-native", None) => options.keep_native = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),

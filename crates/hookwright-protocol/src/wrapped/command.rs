@@ -55,6 +55,9 @@ pub struct LauncherOptions {
     /// With `written_for`, the built-in tools or the sources of a session for which the hook is started, as that host
     /// names them. Empty for all.
     pub only: Vec<String>,
+    /// With `written_for`, what the hook could count on without a translation stays: the running host's own fields and
+    /// answers, and the project's root as its folder.
+    pub keep_native: bool,
     /// The folder of the hook's plugin, where the running host does not know of the plugin.
     pub plugin_root: Option<String>,
     /// Likewise the folder in which the plugin keeps its own files.
@@ -77,6 +80,7 @@ impl LauncherOptions {
             || self.forward_slashes
             || self.make_tmp
             || self.written_for.is_some()
+            || self.keep_native
             || !self.only.is_empty()
             || self.plugin_root.is_some()
             || self.plugin_data.is_some()

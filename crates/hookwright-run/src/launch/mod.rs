@@ -56,6 +56,7 @@ Options:
       --host HOST          The host that calls: claude, codex, gemini or copilot
       --written-for HOST   claude: translate the payload for the hook, and its answer for the host that calls
       --only NAMES         With --written-for, the tools or sources of a session for which the hook is started
+      --keep-native        With --written-for, also keep the calling host's own fields, answers and folder
       --plugin-root DIR    The folder of the hook's plugin, where the host does not name it
       --plugin-data DIR    Likewise the folder for the plugin's own files
       --dialect NAME       The shell that TEXT is written for

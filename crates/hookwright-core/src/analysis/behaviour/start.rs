@@ -10,6 +10,18 @@ use crate::model::Hook;
 
 /// Fills in the analysis's behaviour, and what of the hook's code could not be read.
 pub fn read_behaviour(analysis: &mut Analysis, hook: &Hook, context: HostContext) {
+    if let Some(written) = context.as_written(hook) {
+        read_under_host(analysis, &written, context.for_author_host());
+        let mut signs = context.host.signs_of_support().iter();
+        if hook.is_translated() || !signs.any(|sign| analysis.behaviour.mentions(sign)) {
+            analysis.is_read_as_written = true;
+            return;
+        }
+    }
+    read_under_host(analysis, hook, context);
+}
+
+fn read_under_host(analysis: &mut Analysis, hook: &Hook, context: HostContext) {
     let mut reader = Reader::new(context, hook, analysis);
     reader.read_to_end();
     reader.note_giving_up();

@@ -3,7 +3,7 @@
 //! Claude Code reads `command` and `args` and ignores the fields that Copilot CLI prefers to them. So a command for
 //! Copilot CLI alone goes into one of those, and what Claude Code runs stays as it is.
 
-use hookwright_protocol::keys::entry::{ARGS, BASH, COMMAND, POWERSHELL};
+use hookwright_protocol::keys::entry::{ARGS, BASH, COMMAND, EXEC, POWERSHELL};
 use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
 use hookwright_protocol::{Dialect, HostName, Os};
 use hookwright_syntax::document::{Node, TextEdit};
@@ -12,7 +12,6 @@ use crate::hosts::CommandForm;
 use crate::hosts::claude::companion_line;
 use crate::model::{Hook, HookCommand, Wrapper};
 
-pub(super) const EXEC: &str = "exec";
 /// The fields that hold a command for a shell. The last three are VS Code's.
 pub(super) const SHELL_KEYS: [&str; 6] = [COMMAND, BASH, POWERSHELL, "linux", "osx", "windows"];
 
@@ -71,10 +70,19 @@ pub(super) fn rewrite(hook: &Hook, form: &CommandForm, os: Os) -> Vec<TextEdit> 
 
 fn wrap(hook: &Hook, wrapper: &Wrapper, os: Os) -> Vec<TextEdit> {
     // A line that names Claude Code as its host is written anew by each of Claude Code's repairs.
-    let wrapped = WrappedCommand {
+    let mut wrapped = WrappedCommand {
         host: Some(HostName::Copilot),
         ..wrapper.wrapped.clone()
     };
+    // Behind the launcher, a program gets back the arguments that Copilot CLI drops.
+    if let Some(command) = hook
+        .command
+        .as_ref()
+        .filter(|it| !it.dropped_args.is_empty())
+    {
+        let words = [vec![hook.summary()], command.dropped_args.clone()].concat();
+        (wrapped.command, wrapped.dialect) = (OriginalCommand::ExecForm(words), None);
+    }
     if hook.entry.get(EXEC).is_some() {
         let words = [vec![wrapper.launcher.clone()], wrapped.to_args()].concat();
         return set_program(hook, &words);
@@ -115,7 +123,10 @@ fn set_field(hook: &Hook, key: &str, line: String, os: Os) -> Vec<TextEdit> {
     if handler.get_str(key) == Some(&line) {
         return Vec::new();
     }
-    let neighbour = shell_key(handler, os).unwrap_or_default();
+    let neighbour = match handler.get(ARGS) {
+        Some(_) => ARGS,
+        None => shell_key(handler, os).unwrap_or_default(),
+    };
     vec![hook.document().set_member(handler, key, line, neighbour)]
 }
 

@@ -6,7 +6,7 @@ use hookwright_protocol::HostName;
 
 use super::folders::{RECORD, config_dir, policy_dir, project_dir};
 use super::schema::CopilotSchema;
-use super::{hooks_file, plugin, settings};
+use super::{foreign, hooks_file, plugin, settings};
 use crate::fs::Files;
 use crate::hosts::SearchRoots;
 use crate::hosts::reader::InventoryReader;
@@ -17,7 +17,6 @@ pub(super) fn discover(roots: &SearchRoots, files: &Files) -> Inventory {
     let project = project_dir(roots);
     let mut inventory = roots.empty_inventory(HostName::Copilot, folder.clone());
     inventory.project.clone_from(project);
-    inventory.has_exec_form = true;
     // A project's `.claude` and `.github` serve other programs too, so they are no sign of this one.
     inventory.detect_host_presence(files, [policy_dir(roots)]);
     if !inventory.is_host_present {
@@ -52,6 +51,7 @@ pub(super) fn discover(roots: &SearchRoots, files: &Files) -> Inventory {
     for plugin in plugin::find(files, &folder, record.as_ref(), in_force) {
         plugin::read(&mut reader, &plugin);
     }
+    foreign::pass_over_other_events(&mut reader);
     reader.mark_disabled(|hook| in_force.switches_off(hook));
     let mut inventory = reader.inventory;
     inventory.faults.extend(in_force.all_disabled_by.clone());
@@ -61,5 +61,10 @@ pub(super) fn discover(roots: &SearchRoots, files: &Files) -> Inventory {
 fn mark_untrusted(inventory: &mut Inventory, first: usize) {
     for hook in &mut inventory.hooks[first..] {
         Rc::make_mut(hook).approval = Approval::UntrustedProject;
+        // Claude Code's files do not show that Copilot CLI is ever used in this project.
+        let path = &hook.document().path;
+        if foreign::is_claudes_settings(&hook.file) && !inventory.not_loaded_here.contains(path) {
+            inventory.not_loaded_here.push(path.clone());
+        }
     }
 }

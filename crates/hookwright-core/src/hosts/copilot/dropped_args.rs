@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use hookwright_protocol::keys::entry::{ARGS, BASH, COMMAND, POWERSHELL};
+use hookwright_protocol::keys::entry::{ARGS, BASH, COMMAND, EXEC, POWERSHELL};
 use hookwright_protocol::wrapped::is_launcher;
 use hookwright_protocol::{Dialect, HostName, Os, Pasting, quote};
 use hookwright_syntax::document::{Node, TextEdit};
 
-use super::command::{EXEC, shell_key};
+use super::command::shell_key;
 use crate::model::{ConfigFault, ConfigFaultKind as Kind, HookFile};
 
 pub(super) fn check(file: &Rc<HookFile>, handler: &Node, os: Os) -> Option<ConfigFault> {
@@ -37,6 +37,19 @@ pub(super) fn check(file: &Rc<HookFile>, handler: &Node, os: Os) -> Option<Confi
             .with_advice(advice)
             .with_edits(line_edits(file, handler, &words)),
     )
+}
+
+/// Whether `line` is what the repair writes for this entry's `command` and `args`, for either shell.
+pub(super) fn is_line_for_args(handler: &Node, line: &str) -> bool {
+    let args = handler.get(ARGS).and_then(Node::as_strings);
+    let (Some(program), Some(args)) = (handler.get_str(COMMAND), args) else {
+        return false;
+    };
+    let words = [vec![program.to_owned()], args].concat();
+    let mut lines = [Dialect::Bash, Dialect::Pwsh]
+        .into_iter()
+        .map(|it| shell_line(&words, it));
+    lines.any(|own| own.as_deref() == Some(line))
 }
 
 /// Adds a line for each shell that has none, which starts the same program with the same arguments.

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use hookwright_protocol::Dialect;
-
 use crate::hosts::PluginFolders;
 use crate::hosts::package_layout::join_normalized;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
@@ -20,7 +18,8 @@ pub(super) fn invocation(
     let dialect = command.shell.unwrap_or(usual.dialect);
     HookInvocation {
         dialect,
-        loses_exit_2: dialect == Dialect::Pwsh,
+        // PowerShell makes 1 of it, and wherever 2 refuses, so does 1.
+        loses_exit_2: false,
         substitutes_roots: hook.plugin().is_some(),
         working_dir: working_dir(hook, inventory, &usual.roots),
         ..usual

@@ -4,6 +4,7 @@ mod command;
 mod discover;
 mod dropped_args;
 mod folders;
+mod foreign;
 mod hooks_file;
 mod install;
 mod invocation;
@@ -13,10 +14,12 @@ mod runtime;
 mod schema;
 mod selection;
 mod settings;
+mod transcript;
 mod vendored;
 
 use std::path::PathBuf;
 
+use hookwright_protocol::keys::entry::EXEC;
 use hookwright_protocol::keys::layout::{AGENTS_FOLDER, HOOKS_FOLDER, SETTINGS};
 use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Event, HostName, Os, posix_quote};
@@ -31,6 +34,8 @@ use super::{
 use crate::fs::Files;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
+
+pub use transcript::Transcripts;
 
 pub struct Copilot;
 
@@ -93,6 +98,20 @@ impl Host for Copilot {
         invocation::invocation(hook, command, inventory, target)
     }
 
+    fn is_foreign(&self, hook: &Hook, files: &Files) -> bool {
+        foreign::is_foreign(hook, files)
+    }
+
+    fn signs_of_support(&self) -> &'static [&'static str] {
+        &[
+            "COPILOT_CLI",
+            "COPILOT_PLUGIN",
+            "COPILOT_PROJECT",
+            "file_text",
+            "modifiedArgs",
+        ]
+    }
+
     fn reload_advice(&self, _: bool) -> &'static str {
         "In a Copilot CLI session that is already open, type /clear, or restart it."
     }
@@ -123,6 +142,14 @@ impl HostWriter for Copilot {
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
         install::paths(inventory)
+    }
+
+    fn program_key(&self, _: &Inventory) -> Option<&'static str> {
+        Some(EXEC)
+    }
+
+    fn path_bridge(&self, inventory: &Inventory, launcher: &str) -> Option<(PathBuf, String)> {
+        Some(install::path_bridge(inventory, launcher))
     }
 
     fn vendored_handler_fields(

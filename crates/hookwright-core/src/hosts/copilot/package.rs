@@ -9,7 +9,7 @@ use hookwright_protocol::keys::layout::{HOOKS_FOLDER, LOCAL_SETTINGS, SETTINGS};
 use super::folders::INSTALLED_PLUGINS;
 use super::schema::CopilotSchema;
 use super::settings::{self, CopilotSettings};
-use super::{hooks_file, plugin};
+use super::{foreign, hooks_file, plugin};
 use crate::fs::Files;
 use crate::hosts::claude::local_marketplace_plugins;
 use crate::hosts::package_layout::{
@@ -87,6 +87,7 @@ fn read(package: &Package, plugin: Rc<Plugin>, inventory: Inventory, files: &Fil
         }
         PackageKind::Snippet(file) => read_snippet(&mut reader, file),
     }
+    foreign::pass_over_other_events(&mut reader);
     reader.inventory
 }
 

@@ -112,6 +112,10 @@ fn listed_folder(files: &Files, marketplace: &Path, name: &str) -> Option<PathBu
     folders.find(|folder| files.is_folder(folder))
 }
 
+pub(super) fn first_manifest(files: &Files, root: &Path) -> Option<PathBuf> {
+    first_file(files, root, &MANIFESTS)
+}
+
 fn first_file(files: &Files, folder: &Path, names: &[&str]) -> Option<PathBuf> {
     let mut paths = names.iter().map(|name| join_normalized(folder, name));
     paths.find(|path| files.is_file(path))
@@ -120,7 +124,7 @@ fn first_file(files: &Files, folder: &Path, names: &[&str]) -> Option<PathBuf> {
 pub(super) fn read(reader: &mut InventoryReader<'_>, plugin: &Rc<Plugin>) {
     reader.inventory.plugins.push(plugin.clone());
     let source = HookSource::plugin(plugin);
-    let manifest = first_file(reader.files, &plugin.root, &MANIFESTS).and_then(|path| {
+    let manifest = first_manifest(reader.files, &plugin.root).and_then(|path| {
         let accepted = AcceptedEncoding::Utf8WithOptionalBom;
         let consequence = "Copilot CLI may not load this plugin";
         reader.open(&path, &source, plugin.owner, accepted, consequence)

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 
 use hookwright_protocol::keys::entry::{
-    ARGS, ASYNC, COMMAND, CONDITION, HTTP, MATCHER, PROMPT, TYPE, URL,
+    ARGS, ASYNC, COMMAND, CONDITION, EXEC, HTTP, MATCHER, PROMPT, TYPE, URL,
 };
 use hookwright_protocol::keys::layout::{HOOKS_FOLDER, LOCAL_SETTINGS, SETTINGS};
 use hookwright_protocol::{Event, HostName, Os};
 use hookwright_syntax::document::{Member, Node, NodeValue};
 
-use super::command::{self, EXEC, SHELL_KEYS};
-use super::dropped_args;
+use super::command::{self, SHELL_KEYS};
 use super::selection::{is_pascal_case, reads_matcher};
+use super::{dropped_args, foreign};
 use crate::hosts::handler::{HandlerType, HandlerValidator, is_command_type, lenient_number};
 use crate::hosts::reader::Schema;
 use crate::model::{
@@ -43,6 +43,7 @@ impl Schema for CopilotSchema {
         check_ignored_fields(&mut validator);
         let mut faults = validator.faults;
         faults.extend(dropped_args::check(source, handler, self.os));
+        faults.extend(foreign::check_copy(source, handler, self.os));
         faults
     }
 

@@ -1,11 +1,9 @@
 //! The entry that starts a plugin's own copy of the launcher.
 
 use hookwright_protocol::Os;
-use hookwright_protocol::keys::entry::{ARGS, BASH, POWERSHELL};
+use hookwright_protocol::keys::entry::{ARGS, BASH, EXEC, POWERSHELL};
 use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand};
 use serde_json::Value;
-
-use super::command::EXEC;
 
 /// A line for each system's shell. An entry with `exec` keeps that form, since it may have no other beside it.
 pub(super) fn handler_fields(

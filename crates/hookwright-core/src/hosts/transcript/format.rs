@@ -42,6 +42,11 @@ pub trait TranscriptFormat: Sync {
         false
     }
 
+    /// Whether a record of this event can be of this hook. A host may record one of an event's several names.
+    fn is_recorded_event(&self, hook: &Hook, event: &str) -> bool {
+        hook.event == event
+    }
+
     /// Whether a record with this name, seen through the launcher, can be of this hook. `plugins` are those
     /// that such records named.
     fn matches_recorded_name(&self, _hook: &Hook, _name: &str, _plugins: &[&str]) -> bool {

@@ -35,6 +35,8 @@ pub enum Activity {
     CallSucceeded {
         id: String,
     },
+    /// The hooks of this event have run, and none has failed.
+    HooksPassed(&'static str),
 }
 
 /// The moments that a transcript shows even where every hook was silent.
@@ -43,6 +45,8 @@ pub enum OccasionKind {
     NewSession,
     Prompt,
     ToolCall,
+    /// An event that the host records by itself, under this name.
+    Event(&'static str),
 }
 
 /// A row's part in the conversation.

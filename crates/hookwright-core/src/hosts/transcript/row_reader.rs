@@ -7,10 +7,14 @@ use super::format::TranscriptFormat;
 use super::json_index::JsonIndex;
 use super::lazy_value::LazyValue;
 use super::row::{RowError, RowKind, TranscriptRow};
-use crate::hosts::{claude, codex};
+use crate::hosts::{claude, codex, copilot};
 
 /// The hosts whose transcripts can be read.
-pub const FORMATS: [&dyn TranscriptFormat; 2] = [&claude::Transcripts, &codex::Transcripts];
+pub const FORMATS: [&dyn TranscriptFormat; 3] = [
+    &claude::Transcripts,
+    &codex::Transcripts,
+    &copilot::Transcripts,
+];
 
 /// The longest line that is read. A row with a 5 MB image, which Claude Code stores twice, fits.
 pub const MAX_LINE_BYTES: usize = 16 << 20;

@@ -10,7 +10,7 @@ use super::context::RuleContext;
 use crate::model::Finding;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let mut findings = stray_in_shell::check(context);
-    findings.extend(context.analysed_hooks().flat_map(answers::check));
+    let mut findings = context.check_as_written(stray_in_shell::check);
+    findings.extend(context.check_as_written(answers::check));
     findings
 }

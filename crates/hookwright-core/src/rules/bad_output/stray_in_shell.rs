@@ -5,22 +5,17 @@ use hookwright_syntax::document::TextEdit;
 use super::rule::RULE;
 use crate::analysis::StrayOutput;
 use crate::model::{Finding, Severity};
-use crate::rules::context::{AnalysedHook, RuleContext};
+use crate::rules::context::AnalysedHook;
 use crate::rules::shared::answers::finds_answer_after_text;
 
-pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
-    if finds_answer_after_text(context.host) {
+pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let strays = analysed_hook.analysis.find_stray_output();
+    if strays.is_empty() || finds_answer_after_text(analysed_hook.context.host) {
         return Vec::new();
     }
-    context
-        .analysed_hooks()
-        .flat_map(|analysed_hook| {
-            analysed_hook
-                .analysis
-                .find_stray_output()
-                .into_iter()
-                .map(move |stray| stray_output_finding(analysed_hook, &stray))
-        })
+    strays
+        .iter()
+        .map(|stray| stray_output_finding(analysed_hook, stray))
         .collect()
 }
 

@@ -47,6 +47,13 @@ impl<'a> AnalysedHook<'a> {
         })
     }
 
+    /// The hook as Claude Code would load it, if its code was read that way.
+    pub fn as_written(self) -> Option<Rc<Hook>> {
+        self.analysis
+            .is_read_as_written
+            .then(|| self.context.as_written(self.hook))?
+    }
+
     /// A finding at a span of the hook's own command.
     pub fn command_finding(
         &self,

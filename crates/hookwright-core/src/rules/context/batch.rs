@@ -165,9 +165,7 @@ impl<'a> RuleContext<'a> {
         if is_ours || runs_dispatcher(hook) {
             return None;
         }
-        let invocation = self
-            .host
-            .invocation(hook, command, self.inventory, self.target);
+        let invocation = self.invocation(hook, command);
         let mut analysis = analyse(command, invocation, self.target, self.files);
         read_behaviour(&mut analysis, hook, self.host_context);
         Some(analysis)
@@ -230,6 +228,30 @@ impl<'a> RuleContext<'a> {
             hook,
             analysis,
         })
+    }
+
+    /// What `check` finds in each command hook, when it is given the hook under the host that it was written for. This
+    /// is for the rules about a hook's input and answers.
+    pub fn check_as_written(&self, check: impl Fn(AnalysedHook) -> Vec<Finding>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for analysed in self.analysed_hooks() {
+            let Some(written) = analysed.as_written() else {
+                findings.extend(check(analysed));
+                continue;
+            };
+            let found = check(AnalysedHook {
+                context: self.for_author_host(),
+                hook: &written,
+                ..analysed
+            });
+            findings.extend(found.into_iter().map(|finding| Finding {
+                host: analysed.hook.host,
+                hook: Some(analysed.hook.clone()),
+                event: Some(analysed.hook.event.clone()),
+                ..finding
+            }));
+        }
+        findings
     }
 
     pub fn steps(&self) -> impl Iterator<Item = AnalysedStep<'_>> {

@@ -7,9 +7,10 @@ use hookwright_protocol::keys::{entry, tool};
 use hookwright_syntax::document::TextEdit;
 
 use super::rule::RULE;
-use crate::hosts::{Matcher, MatcherSubject};
+use crate::hosts::{HOSTS, Matcher, MatcherSubject};
 use crate::model::{Finding, Hook, RepairAction, Severity};
 use crate::rules::context::RuleContext;
+use crate::rules::shared::other_host::{pointer_to_port, same_tools};
 use crate::target::install_command;
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
@@ -117,6 +118,19 @@ fn check_matcher(
         .copied()
         .filter(|name| matcher.matches(name))
         .collect();
+    let is_for_tools = subject == MatcherSubject::Tool;
+    // `untranslated` tells which of Claude Code's tools such a matcher misses.
+    let is_foreign = context.host.is_foreign(hook, context.files);
+    if is_for_tools && is_foreign && is_sound_as_written(context, text) {
+        return None;
+    }
+    if is_for_tools
+        && matched.is_empty()
+        && let Some((other, advice)) = other_hosts_tools(context, hook, text)
+    {
+        let finding = finding(&format!("names {other}'s tools, so this hook never runs"));
+        return Some(finding.with_advice(advice));
+    }
     let recased = case_corrections(text, names, &matched);
     if let Some(first) = recased.first() {
         let finding = finding(&format!(
@@ -159,6 +173,67 @@ fn check_matcher(
             .with_advice(advice)
             .cap_severity_if(Severity::Warning, !is_certain),
     )
+}
+
+fn is_sound_as_written(context: &RuleContext, text: &str) -> bool {
+    let author_host = context.for_author_host().host;
+    let matcher = author_host.matcher(text, MatcherSubject::Tool);
+    author_host.tools().iter().any(|tool| matcher.matches(tool))
+}
+
+/// The host that has all the tools that a matcher lists, and advice with the names that they have here.
+fn other_hosts_tools(
+    context: &RuleContext,
+    hook: &Hook,
+    text: &str,
+) -> Option<(&'static str, String)> {
+    let host = context.host;
+    let listed: Vec<_> = text.split('|').collect();
+    let event = hook.known_event()?;
+    let matches_by_alias = |tool: &&str| {
+        let matcher = host.matcher_at(text, event);
+        host.spec()
+            .aliases_of(tool)
+            .iter()
+            .any(|alias| matcher.matches(alias))
+    };
+    let differs_only_in_case = |name: &&str| {
+        host.tools()
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(name))
+    };
+    let works_by_alias =
+        host.tools().iter().any(matches_by_alias) && hook.event.starts_with(char::is_uppercase);
+    if works_by_alias || listed.iter().all(differs_only_in_case) {
+        return None;
+    }
+    let other = HOSTS
+        .into_iter()
+        .find(|other| listed.iter().all(|name| other.tools().contains(name)))?;
+    let mut names = Vec::new();
+    for name in listed.iter().flat_map(|name| same_tools(host, other, name)) {
+        // The name that a table gives may be an alias, which not every event knows.
+        let aliases = host
+            .spec()
+            .tools
+            .aliases
+            .iter()
+            .filter(|(alias, _)| *alias == name);
+        let mut own: Vec<_> = aliases.map(|(_, tool)| *tool).collect();
+        if own.is_empty() {
+            own.push(name);
+        }
+        own.retain(|tool| !names.contains(tool));
+        names.extend(own);
+    }
+    names.first()?;
+    let mut advice = format!(
+        "{} has `{}` for that.",
+        host.display_name(),
+        names.join("|")
+    );
+    advice.extend(pointer_to_port(host, other));
+    Some((other.display_name(), advice))
 }
 
 /// `(Edit|Write` has one reading. The repair starts a hook that has never run, so only the author may make it.

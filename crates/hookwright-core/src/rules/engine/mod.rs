@@ -1,6 +1,7 @@
 //! Runs all rules over a host's hooks, and does to their findings what holds for every rule.
 
-mod hook_code;
+mod closed_hosts;
+pub(super) mod hook_code;
 mod limit;
 mod working_fallback;
 
@@ -8,6 +9,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use self::closed_hosts::let_calls_pass_harmless_hook;
 use self::hook_code::CodeCollector;
 pub use self::hook_code::{HookCode, unread_code};
 use self::limit::FindingLimit;
@@ -15,7 +17,7 @@ use self::working_fallback::withhold_unsafe_repairs;
 use super::context::RuleContext;
 use super::roster::ROSTER;
 use crate::hosts::HostContext;
-use crate::model::{Finding, Hook, LoadState, RepairAction, Severity, StartFailure};
+use crate::model::{Finding, Hook, LoadState, Repair, RepairAction, Severity, StartFailure};
 
 /// What is wrong with a host's hooks on a machine, by file and position.
 pub fn check(host_context: HostContext) -> Vec<Finding> {
@@ -51,6 +53,7 @@ fn run_rules(host_context: HostContext, mut after_batch: impl FnMut(&RuleContext
     for finding in &mut findings {
         downgrade_if_disabled(finding);
         downgrade_if_maybe_unread(host_context, finding);
+        keep_foreign_entry(host_context, finding);
         add_blocking_note(host_context, finding);
         finding.systems = vec![host_context.target.name()];
     }
@@ -83,6 +86,7 @@ fn check_batch(context: &RuleContext, findings: &mut Vec<Finding>, limit: &mut F
     for analysed_hook in context.analysed_hooks() {
         if let Some(own) = start_failures.get_mut(&Rc::as_ptr(analysed_hook.hook)) {
             withhold_unsafe_repairs(analysed_hook, own);
+            let_calls_pass_harmless_hook(analysed_hook, own);
         }
     }
 }
@@ -131,16 +135,17 @@ fn add_blocking_note(host_context: HostContext, finding: &mut Finding) {
                 .event(&hook.event)
                 .is_some_and(|event| event.can_block)
     };
-    if host_context.host.spec().blocks_on_start_failure
-        && finding.is_error()
-        && !finding.is_silenced
-        && finding.hook.as_ref().is_some_and(can_block)
-        && finding.rule.start_failure == StartFailure::Loud
-    {
-        finding.message += &format!(
-            " {} can take that failure for a no, and block the action.",
-            host_context.host.display_name()
-        );
+    let hook = finding.hook.as_ref().filter(|hook| can_block(hook));
+    let Some(hook) = hook.filter(|_| finding.is_error() && !finding.is_silenced) else {
+        return;
+    };
+    let name = host_context.host.display_name();
+    let failure = finding.rule.start_failure;
+    if host_context.host.spec().blocks_on_start_failure && failure == StartFailure::Loud {
+        finding.message +=
+            &format!(" {name} can take that failure for a no, and block the action.");
+    } else if hook.host_fails_closed() && hook.fails_closed() && failure != StartFailure::None {
+        finding.message += &format!(" {name} denies each call for which a hook fails.");
     }
 }
 
@@ -153,6 +158,33 @@ fn downgrade_if_maybe_unread(host_context: HostContext, finding: &mut Finding) {
         finding.severity = finding.severity.min(Severity::Warning);
         finding.repairs.clear();
         finding.is_conditional = true;
+    }
+}
+
+/// Claude Code reads the same entry of its settings, so only a finding for Claude Code edits the author's text there.
+/// `check` tries each fix on every host instead.
+fn keep_foreign_entry(context: HostContext, finding: &mut Finding) {
+    let Some(hook) = finding.hook.as_ref().filter(|hook| hook.plugin().is_none()) else {
+        return;
+    };
+    let edits_text = |repair: &Repair| {
+        let mut actions = repair.actions.iter();
+        actions.any(|it| {
+            matches!(
+                it,
+                RepairAction::EditCommand(_) | RepairAction::EditDocument(..)
+            )
+        })
+    };
+    if finding.repairs.iter().any(edits_text)
+        && context.target.system().is_none()
+        && context.host.is_foreign(hook, context.files)
+    {
+        finding.repairs.retain(|repair| !edits_text(repair));
+        if finding.repairs.is_empty() {
+            finding.obstacle =
+                Some("Claude Code reads the same entry, and that edit is not for it".into());
+        }
     }
 }
 

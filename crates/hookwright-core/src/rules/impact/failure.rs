@@ -11,7 +11,7 @@ use crate::rules::{
     backslash_path, crlf, dead_matcher, encoding, fallback_chain, invalid_entry, invalid_json,
     lost_exit_code, lost_refusal, missing_script, missing_tool, phantom_input, recursive_script,
     relative_path, stale_launcher, stop_loop, timeout_unit, unapproved, unknown_event,
-    unquoted_path, unread_file, wrong_shell,
+    unquoted_path, unread_file, untranslated, wrong_shell,
 };
 use crate::target::ShImplementation;
 
@@ -105,6 +105,12 @@ fn outcome_of(finding: &Finding, analysis: Option<&Analysis>) -> Outcome {
     let step = analysis.and_then(|analysis| analysis.steps.get(finding.step?));
     let loses_all = if finding.rule.id == stop_loop::RULE.id {
         return Outcome::Blocks;
+    } else if finding.rule.id == untranslated::RULE.id {
+        match finding.cause.as_deref() {
+            Some(untranslated::rule::CRASHES) => return Outcome::Blocks,
+            Some(untranslated::rule::LOSES_TEXT) => return Outcome::KeepsRefusals,
+            _ => true,
+        }
     } else if finding.rule.id == lost_refusal::RULE.id {
         // Another of its refusals may be sound.
         let endings = analysis.map_or(&[][..], |analysis| &analysis.behaviour.endings);

@@ -1,7 +1,7 @@
 //! What a hook's faults mean for its user: a guard that stands open, a hook that blocks by accident, or neither.
 
 mod failure;
-mod refusal;
+pub(super) mod refusal;
 
 use std::rc::Rc;
 

@@ -19,7 +19,7 @@ use crate::rules::shared::exit_code::can_exit_2;
 use crate::rules::{lost_exit_code, lost_refusal};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Refusal {
+pub enum Refusal {
     InItsCode,
     /// Its code does not tell, as when its script is gone.
     Possible,
@@ -36,7 +36,7 @@ static REFUSES: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-pub(super) fn refusal(
+pub fn refusal(
     context: HostContext,
     hook: &Hook,
     analysis: Option<&Analysis>,

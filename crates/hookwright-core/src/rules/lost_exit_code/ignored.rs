@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 use hookwright_protocol::EventKind;
-use hookwright_protocol::answer::permission_refusal_example;
-use hookwright_protocol::keys::answer::BEHAVIOR;
+use hookwright_protocol::answer::{permission_refusal_example, refusal};
+use hookwright_protocol::keys::answer::{BEHAVIOR, DECISION};
 
 use super::rule::RULE;
 use crate::model::{Finding, Severity};
@@ -13,15 +13,15 @@ use crate::rules::context::{AnalysedHook, RuleContext};
 use crate::rules::shared::exit_code::can_exit_2;
 
 pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
-    context
-        .analysed_hooks()
-        .filter_map(|analysed_hook| check_hook(context, analysed_hook))
-        .collect()
+    context.check_as_written(|analysed_hook| Vec::from_iter(check_hook(context, analysed_hook)))
 }
 
 /// There is no repair: a refusal that has never counted would start to turn the user's calls down unasked.
 fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Finding> {
-    let event = context.host.event(&analysed_hook.hook.event)?;
+    let (host, event) = (
+        analysed_hook.context.host,
+        analysed_hook.hook.known_event()?,
+    );
     let is_translated = analysed_hook
         .hook
         .wrapper()
@@ -39,9 +39,11 @@ fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Find
         .filter_map(|script| script.bytes.as_deref())
         .chain([analysed_hook.analysis.command.text.as_bytes()])
         .collect();
+    let is_permission = event.kind == EventKind::Permission;
+    let key = if is_permission { BEHAVIOR } else { DECISION };
     let decides_in_json = sources
         .iter()
-        .any(|source| String::from_utf8_lossy(source).contains(BEHAVIOR));
+        .any(|source| String::from_utf8_lossy(source).contains(key));
     if decides_in_json || !sources.iter().any(|source| can_exit_2(source)) {
         return None;
     }
@@ -53,15 +55,22 @@ fn check_hook(context: &RuleContext, analysed_hook: AnalysedHook) -> Option<Find
     });
     let message = format!(
         "This hook says no with exit code 2, which {} ignores on {}, so its refusal is lost.",
-        context.host.display_name(),
+        host.display_name(),
         event.name
     );
-    let earlier = context.host.spec().event_of_kind(EventKind::BeforeTool)?;
-    let advice = format!(
-        "Have it print {}, or move it to {}.",
-        permission_refusal_example(event.name),
-        earlier.name
-    );
+    let earlier = host.spec().event_of_kind(EventKind::BeforeTool)?;
+    let advice = if is_permission {
+        format!(
+            "Have it print {}, or move it to {}.",
+            permission_refusal_example(event.name),
+            earlier.name
+        )
+    } else {
+        format!(
+            "Have it print {}.",
+            refusal(Some(host.name()), Some(event.name), "WHY")?
+        )
+    };
     let finding = analysed_hook.command_finding(
         &RULE,
         &(0..analysed_hook.analysis.command.text.len()),

@@ -10,7 +10,7 @@ use crate::model::Finding;
 pub(super) use self::rule::RULE;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let mut findings = replaced::check(context);
+    let mut findings = context.check_as_written(replaced::check);
     findings.extend(ignored::check(context));
     findings
 }

@@ -6,19 +6,17 @@ use super::rule::RULE;
 use crate::analysis::FailureEffect;
 use crate::hosts::MatcherSubject;
 use crate::model::{Finding, LauncherNeeds, Severity};
-use crate::rules::context::{AnalysedStep, RuleContext};
+use crate::rules::context::{AnalysedHook, AnalysedStep};
 use crate::rules::shared::exit_code::can_exit_2;
 
-pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
-    let heeds_exit_2 = |analysed: &AnalysedStep| {
-        context
-            .host
-            .event(&analysed.hook.event)
-            .is_some_and(|event| event.blocks_on_exit_2)
-    };
-    let steps = context.steps().filter(|analysed| {
-        analysed.can_block() && heeds_exit_2(analysed) && !analysed.step.text.is_in_script_file()
-    });
+pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let event = analysed_hook.hook.known_event();
+    if !analysed_hook.can_block() || !event.is_some_and(|event| event.blocks_on_exit_2) {
+        return Vec::new();
+    }
+    let steps = analysed_hook
+        .steps()
+        .filter(|analysed| !analysed.step.text.is_in_script_file());
     steps
         .filter_map(|analysed| {
             check_powershell_command(analysed)

@@ -10,10 +10,8 @@ use super::context::RuleContext;
 use crate::model::Finding;
 
 pub fn check(context: &RuleContext) -> Vec<Finding> {
-    let mut findings = variables::check(context);
-    for analysed_hook in context.analysed_hooks() {
-        findings.extend(fields::check(analysed_hook));
-        findings.extend(code::check(analysed_hook));
-    }
+    let mut findings = context.check_as_written(variables::check);
+    findings
+        .extend(context.check_as_written(|hook| [fields::check(hook), code::check(hook)].concat()));
     findings
 }

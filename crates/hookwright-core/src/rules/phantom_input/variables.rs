@@ -5,17 +5,12 @@ use hookwright_protocol::keys::variable::{self, payload_field_for};
 
 use super::rule::RULE;
 use crate::model::{Finding, Severity};
-use crate::rules::context::{AnalysedHook, RuleContext};
+use crate::rules::context::AnalysedHook;
 
-pub(super) fn check(context: &RuleContext) -> Vec<Finding> {
-    context
-        .analysed_hooks()
-        .flat_map(|analysed_hook| {
-            check_variables(analysed_hook)
-                .into_iter()
-                .chain(check_template(analysed_hook))
-        })
-        .collect()
+pub(super) fn check(analysed_hook: AnalysedHook) -> Vec<Finding> {
+    let mut findings = check_variables(analysed_hook);
+    findings.extend(check_template(analysed_hook));
+    findings
 }
 
 /// The field that `{{name}}` was meant to stand for. A name in capitals is an installer's placeholder.

@@ -10,6 +10,7 @@ pub mod foreign_wrapper;
 pub mod inherited_list;
 pub mod interpreter;
 pub mod interpreter_chain;
+pub mod other_host;
 pub mod program_cause;
 pub mod relative_script;
 pub mod script_start;

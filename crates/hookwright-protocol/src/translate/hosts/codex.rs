@@ -48,6 +48,7 @@ pub(super) static TRANSLATION: Translation = Translation {
     adapt_payload,
     mcp_pattern: |rest| format!("mcp__{rest}"),
     write_answer,
+    own_answer_keys: &[],
     limits: &[
         (
             &["PreToolUse"],

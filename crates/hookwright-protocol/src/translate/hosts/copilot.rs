@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::keys::payload::{FILE_PATH, TOOL_INPUT, TOOL_NAME, TOOL_RESPONSE, TRANSCRIPT_PATH};
+use crate::keys::payload::{
+    FILE_PATH, TIMESTAMP, TOOL_INPUT, TOOL_NAME, TOOL_RESPONSE, TRANSCRIPT_PATH,
+};
 use crate::translate::limits::{
     CHANGED_PATCH, FAILED_COMMANDS_COME_HERE, Feature, Limit, NO_CHANGED_INPUT, NO_END_OF_TURN,
     NO_REFUSAL,
@@ -67,7 +69,7 @@ pub(super) static TRANSLATION: Translation = Translation {
         ),
         ToolMapping::new("Glob", &["Glob", "glob"], &[("path", "paths")]),
         ToolMapping::new("Grep", &["Grep", "grep", "rg"], &[("path", "paths")]),
-        ToolMapping::new("WebFetch", &["web_fetch", "WebFetch"], &[]),
+        ToolMapping::new("WebFetch", &["WebFetch", "web_fetch"], &[]),
         ToolMapping::new("WebSearch", &["web_search", "WebSearch"], &[]),
         ToolMapping::new(
             "Agent",
@@ -81,6 +83,7 @@ pub(super) static TRANSLATION: Translation = Translation {
     adapt_payload,
     mcp_pattern,
     write_answer,
+    own_answer_keys: &["modifiedArgs", "modifiedResult", "modifiedPrompt"],
     limits: &[
         (&["PreToolUse"], CHANGED_PATCH),
         (&["PermissionRequest"], NO_CHANGED_INPUT),
@@ -184,17 +187,26 @@ fn read_requested_edit(fields: &mut Fields) {
     }
 }
 
-/// The main agent's last words are only in the transcript.
+/// The main agent's last words are only in the transcript, which may still end with an earlier turn.
 fn last_message(fields: &Fields, machine: &dyn Machine) -> Option<String> {
-    let end = machine.read_end(Path::new(text(fields, TRANSCRIPT_PATH)?))?;
-    let lines = end
-        .lines()
-        .rev()
-        .filter(|line| line.contains("assistant.message"));
-    let mut rows = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let row =
-        rows.find(|row| row["type"] == "assistant.message" && row.get("agentId").is_none())?;
+    let sent = fields.get(TIMESTAMP)?;
+    // The payload has its time in milliseconds, or in the form of the rows, whose texts sort by time.
+    let is_as_new = |row: &Value| match sent.as_str() {
+        Some(time) => row[TIMESTAMP].as_str() >= Some(time),
+        None => row["data"]["input"][TIMESTAMP] == *sent,
+    };
+    let is_complete = |text: &str| last_row(text, "hook.start", &is_as_new).is_some();
+    let path = Path::new(text(fields, TRANSCRIPT_PATH)?);
+    let end = machine.read_end_when(path, &is_complete)?;
+    let row = last_row(&end, "assistant.message", &|_| true)?;
     row["data"]["content"].as_str().map(str::to_owned)
+}
+
+/// The main agent's last row of this type that `is_wanted`.
+fn last_row(transcript: &str, kind: &str, is_wanted: &dyn Fn(&Value) -> bool) -> Option<Value> {
+    let lines = transcript.lines().rev().filter(|line| line.contains(kind));
+    let mut rows = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    rows.find(|row| row["type"] == kind && row.get("agentId").is_none() && is_wanted(row))
 }
 
 /// Claude Code's name for the tool `SERVER-TOOL`. Either part may hold hyphens of its own.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::Event;
 use crate::keys::answer::SPECIFIC_OUTPUT;
 use crate::keys::payload::{TOOL_NAME, TOOL_RESPONSE};
-use crate::payload::gemini_path_variants;
+use crate::payload::tools::gemini_path_variants;
 use crate::translate::limits::{FAILED_COMMANDS_COME_HERE, Feature, Limit, NO_ALLOW};
 use crate::translate::reply::{Decision, Reply};
 use crate::translate::table::{Fields, Machine, ToolMapping, Translation, fields_of, rename, text};
@@ -57,8 +57,16 @@ pub(super) static TRANSLATION: Translation = Translation {
     adapt_payload,
     mcp_pattern: |rest| format!("mcp_{}", rest.replace("__", "_")),
     write_answer,
+    own_answer_keys: &[],
     limits: &[
         (&["PreToolUse"], NO_ALLOW),
+        (
+            &["PreToolUse"],
+            Limit::new(
+                Feature::HeadlessAsk,
+                "ends a headless run when a hook asks the user, without making the call.",
+            ),
+        ),
         (
             &["PreToolUse"],
             Limit::new(

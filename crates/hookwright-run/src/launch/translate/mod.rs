@@ -31,15 +31,27 @@ impl TranslatedEvent {
         let written_for = args.options.written_for?;
         let (bytes, fields) = payload::read_whole();
         let host = running_host(args.host, &fields, environment);
-        let request = Request::read(
+        let mut request = Request::read(
             host,
             fields.event.as_deref(),
             &String::from_utf8_lossy(&bytes),
             &args.options.only,
             environment,
         );
+        if args.options.keep_native
+            && let Ok(request) = &mut request
+        {
+            request.keep_native_fields();
+        }
         if translate::is_supported(host) {
-            session::enter(written_for, host, request.as_ref().ok(), environment);
+            let request = request.as_ref().ok();
+            session::enter(
+                written_for,
+                host,
+                request,
+                args.options.keep_native,
+                environment,
+            );
         }
         Some(Self {
             fields,
@@ -69,13 +81,24 @@ impl TranslatedEvent {
         let mut failure = None;
         for payload in &request.payloads {
             let finished = run_once(hook, process, payload.to_string().into_bytes())?;
+            let is_only_call = request.payloads.len() == 1;
             let reply = match read_reply(hook, request, &finished) {
+                Ok(reply) if reply.is_refusal() => reply,
+                _ if is_native_refusal(hook, request, &finished) => {
+                    let why = LaunchFailure {
+                        kind: FailureKind::Crashed,
+                        reason: ReplyError::Exited(exit_code(&finished)).to_string(),
+                    };
+                    let stderr = String::from_utf8_lossy(&finished.stderr.bytes);
+                    let reply = Reply::refusal(&format!("The hook {}.\n{stderr}", why.reason));
+                    failure = Some(why);
+                    reply
+                }
+                Ok(_) if is_only_call && is_native_answer(hook, request, &finished) => {
+                    return Ok(self.pass_on(hook, &finished, None));
+                }
                 Ok(reply) => reply,
-                Err(why)
-                    if why.kind == FailureKind::InvalidOutput
-                        && request.payloads.len() == 1
-                        && hook.options.on_failure == OnFailure::Pass =>
-                {
+                Err(why) if is_only_call && goes_on_unread(hook, &why) => {
                     return Ok(self.pass_on(hook, &finished, Some(why)));
                 }
                 // The hook may still refuse another file.
@@ -191,27 +214,52 @@ fn run_once(
         .map_err(|error| LaunchFailure::spawn_failed(process, &error))
 }
 
+/// Whether the hook has failed in a way that the running host would have taken for a refusal.
+fn is_native_refusal(hook: &PreparedHook, request: &Request, finished: &ProcessOutput) -> bool {
+    hook.options.keep_native && request.fails_closed() && exit_code(finished) != 0
+}
+
+fn is_native_answer(hook: &PreparedHook, request: &Request, finished: &ProcessOutput) -> bool {
+    hook.options.keep_native
+        && request.is_native_answer(&String::from_utf8_lossy(&finished.stdout.bytes))
+}
+
+/// Whether output that cannot be translated is handed to the host as it is.
+fn goes_on_unread(hook: &PreparedHook, failure: &LaunchFailure) -> bool {
+    failure.kind == FailureKind::InvalidOutput
+        && (hook.options.keep_native || hook.options.on_failure == OnFailure::Pass)
+}
+
+/// 0 for a hook that was stopped before it had one.
+fn exit_code(finished: &ProcessOutput) -> i32 {
+    match finished.exit {
+        ProcessExit::TimedOut => 0,
+        ProcessExit::Exited(code) => code,
+        ProcessExit::Signalled(signal) => 128 + signal,
+    }
+}
+
 fn read_reply(
     hook: &PreparedHook,
     request: &Request,
     finished: &ProcessOutput,
 ) -> Result<Reply, LaunchFailure> {
-    let code = match finished.exit {
-        ProcessExit::TimedOut => return Err(monitor::timed_out(hook)),
-        ProcessExit::Exited(code) => code,
-        ProcessExit::Signalled(signal) => 128 + signal,
-    };
+    if finished.exit == ProcessExit::TimedOut {
+        return Err(monitor::timed_out(hook));
+    }
     if hook.options.supervise {
         monitor::check_supervised_output(finished)?;
     }
     let stdout = String::from_utf8_lossy(&finished.stdout.bytes);
     let stderr = String::from_utf8_lossy(&finished.stderr.bytes);
-    Reply::read(request.event, code, &stdout, &stderr).map_err(|error| LaunchFailure {
-        kind: match error {
-            ReplyError::Exited(_) => FailureKind::Crashed,
-            ReplyError::NotJson => FailureKind::InvalidOutput,
-        },
-        reason: error.to_string(),
+    Reply::read(request.event, exit_code(finished), &stdout, &stderr).map_err(|error| {
+        LaunchFailure {
+            kind: match error {
+                ReplyError::Exited(_) => FailureKind::Crashed,
+                ReplyError::NotJson => FailureKind::InvalidOutput,
+            },
+            reason: error.to_string(),
+        }
     })
 }
 

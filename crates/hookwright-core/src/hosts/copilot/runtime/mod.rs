@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use hookwright_protocol::keys::answer::ADDITIONAL_CONTEXT;
+use hookwright_protocol::keys::entry::EXEC;
 use hookwright_protocol::{Dialect, Event, HostName, MatcherSubject, Os};
 use hookwright_run::process::ProcessSpec;
 use hookwright_syntax::document::Node;
 use serde_json::{Value, json};
 
 use super::Copilot;
-use super::command::EXEC;
 use crate::hosts::PluginFolders;
 use crate::hosts::runtime::{
     Answer, CannotStart, HookExit, HostRuntime, RunLimits, SamplePayloads, SessionDirs, Variables,
