@@ -32,9 +32,8 @@ pub(super) fn own_hook_groups(
         let program = program
             .to_str()
             .with_context(|| format!("{} is not valid text", program.display()))?;
-        let program_key = host.writer().and_then(|it| it.program_key(inventory));
-        let mut handler = if let Some(key) = program_key {
-            json!({TYPE: COMMAND, key: program, ARGS: args})
+        let mut handler = if inventory.has_exec_form {
+            json!({TYPE: COMMAND, COMMAND: program, ARGS: args})
         } else {
             let line =
                 hookwright_command_line(program, args, host.name(), local.roots.environment.os());

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hookwright_protocol::keys::entry::COMMAND;
 use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Event, HostName, HostSpec, MatcherSubject, Os};
 use hookwright_syntax::document::TextEdit;
@@ -199,12 +198,7 @@ pub trait HostWriter {
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths;
 
-    /// The field of a handler that names a program which is started with `args` and no shell, if the host has one.
-    fn program_key(&self, inventory: &Inventory) -> Option<&'static str> {
-        inventory.has_exec_form.then_some(COMMAND)
-    }
-
-    /// A file that the host loads before any project's hooks, with the text by which `launcher` adds Claude Code's name
+    /// A file that the host loads before any project's hooks, with the one line by which `launcher` adds Claude Code's name
     /// for a file's path to their input. `None` where one hook cannot change what the next is given.
     fn path_bridge(&self, _inventory: &Inventory, _launcher: &str) -> Option<(PathBuf, String)> {
         None

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use hookwright_protocol::HostName;
-use hookwright_protocol::keys::entry::{ARGS, COMMAND, EXEC, HOOKS};
+use hookwright_protocol::keys::entry::{ARGS, COMMAND, HOOKS};
 use hookwright_syntax::document::{Document, Node, TextEdit};
 use serde_json::{Value, json};
 
@@ -29,7 +29,6 @@ const EMPTY_HOOKS_FILE: &str = "{\n  \"hooks\": {}\n}\n";
 pub fn is_installed_by_us(handler: &Node) -> bool {
     let command = handler
         .get(COMMAND)
-        .or(handler.get(EXEC))
         .and_then(|node| HookCommand::from_nodes(node, handler.get(ARGS), None));
     command.as_ref().is_some_and(is_written_by_install)
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use crate::hosts::InstallPaths;
 use crate::model::{ADD_PATH_ARGS, Inventory};
 
+/// They are written as lines for the shell, since no notice of a hook with `exec` is shown.
 pub(super) fn paths(inventory: &Inventory) -> InstallPaths {
     let folder = &inventory.config_dir;
     InstallPaths {
@@ -30,5 +31,5 @@ pub(super) fn path_bridge(inventory: &Inventory, launcher: &str) -> (PathBuf, St
     let handler =
         json!({TYPE: COMMAND, MATCHER: "create|edit|view", EXEC: launcher, ARGS: ADD_PATH_ARGS});
     let text = json!({"version": 1, HOOKS: {"preToolUse": [handler]}});
-    (file, format!("{text:#}"))
+    (file, text.to_string())
 }

@@ -19,7 +19,6 @@ mod vendored;
 
 use std::path::PathBuf;
 
-use hookwright_protocol::keys::entry::EXEC;
 use hookwright_protocol::keys::layout::{AGENTS_FOLDER, HOOKS_FOLDER, SETTINGS};
 use hookwright_protocol::wrapped::WrappedCommand;
 use hookwright_protocol::{Event, HostName, Os, posix_quote};
@@ -142,10 +141,6 @@ impl HostWriter for Copilot {
 
     fn install_paths(&self, inventory: &Inventory) -> InstallPaths {
         install::paths(inventory)
-    }
-
-    fn program_key(&self, _: &Inventory) -> Option<&'static str> {
-        Some(EXEC)
     }
 
     fn path_bridge(&self, inventory: &Inventory, launcher: &str) -> Option<(PathBuf, String)> {

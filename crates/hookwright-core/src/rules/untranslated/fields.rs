@@ -159,7 +159,8 @@ fn absent_field(analysed: AnalysedHook, fact: &Fact, path: &str) -> Finding {
 
 /// Python's `payload["name"]` raises an error where the field is absent.
 fn crashes(fact: &Fact) -> bool {
+    let after = fact.place.whole_text().get(fact.place.span.end..);
     fact.language == SourceLanguage::Python
         && fact.handling == Handling::Unhandled
-        && fact.place.text().ends_with(']')
+        && after.is_some_and(|text| text.starts_with(']'))
 }

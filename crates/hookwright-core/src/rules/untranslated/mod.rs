@@ -25,16 +25,24 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
         if !is_foreign || hook.built_in().is_some() || hook.is_switched_off() {
             continue;
         }
-        if !hook.is_translated() {
-            findings.extend(check_hook(analysed, &written));
+        let loss = check_hook(analysed, &written);
+        let mut of_matcher = matcher::check(context, analysed, &written);
+        // A plugin's matcher is widened in the round after its hooks are translated.
+        if let (Some(finding), Some(loss), Some(_)) = (&mut of_matcher, &loss, hook.plugin())
+            && can_be_wrapped(analysed)
+        {
+            finding.repairs.clone_from(&loss.repairs);
         }
-        findings.extend(matcher::check(context, analysed, &written));
+        findings.extend(loss.into_iter().chain(of_matcher));
     }
     findings
 }
 
 /// The worst of what the hook loses, or else that it may lose something.
 fn check_hook(analysed: AnalysedHook, written: &Hook) -> Option<Finding> {
+    if analysed.hook.is_translated() {
+        return None;
+    }
     let mut losses = fields::check(analysed, written);
     losses.extend(answers::check(analysed, written));
     losses.sort_by_key(|finding| !finding.is_error());
