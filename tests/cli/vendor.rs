@@ -11,7 +11,7 @@ const NAMES: [&str; 5] = [
 ];
 const SOUND: &str = r#"node "${CLAUDE_PLUGIN_ROOT}/a.js""#;
 
-fn release(sandbox: &Sandbox, version: &str) -> Folder {
+pub fn release(sandbox: &Sandbox, version: &str) -> Folder {
     let release = sandbox.root.folder("release");
     let script = format!("#!/bin/sh\necho {version} \"$@\"\n");
     for name in NAMES {

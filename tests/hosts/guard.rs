@@ -221,12 +221,7 @@ fn codex_is_rescued_and_kept_from_protected_files() {
         "hooks.json",
         &shell_guards(&sandbox, ["Stop", "PreToolUse"]),
     );
-    let add = |name: &str| {
-        Reply::tool(
-            "apply_patch",
-            format!("*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\n").into(),
-        )
-    };
+    let add = |name: &str| Reply::adds_by_patch(&[name]);
     let replies = [
         leak(),
         add("hooks/a.sh"),

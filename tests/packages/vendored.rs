@@ -1,6 +1,6 @@
 //! A vendored plugin, cloned as on Windows, guards with no hookwright on the machine.
 
-use crate::lab::{Claude, Codex, Gemini, Model, Wine};
+use crate::lab::{AnyHost, Claude, Codex, Gemini, Model, Wine};
 use crate::support::{Folder, Sandbox, feed, find_tool, hooks, json};
 use crate::{commit, dist, sh};
 
@@ -158,4 +158,38 @@ fn gemini_on_linux_and_its_line_in_powershell_under_wine() {
     )
     .exits(2)
     .complains("refused a b");
+}
+
+#[test]
+fn a_plugin_of_claude_codes_works_on_every_host_that_it_is_vendored_for() {
+    let author = Sandbox::new();
+    let plugin = &author.project;
+    plugin.write_json(CLAUDE, &json!({"name": "five", "version": "1.0.0"}));
+    plugin.write_json(
+        "hooks/hooks.json",
+        &plugin.five_hooks("${CLAUDE_PLUGIN_ROOT}"),
+    );
+    let hosts = ["--for", "codex", "--for", "gemini", "--for", "copilot"];
+    author
+        .run(&[&["vendor", ".", "--from", dist().as_str()][..], &hosts].concat())
+        .exits(1)
+        .prints("no launcher for linux-arm64");
+    let none = json!({"hooks": {}});
+    for host in [
+        AnyHost::Claude,
+        AnyHost::Codex,
+        AnyHost::Gemini,
+        AnyHost::Copilot,
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.link_tools(&["python3", "jq"]);
+        let installed = match host {
+            AnyHost::Claude => sandbox.claude_plugin("five", &none),
+            AnyHost::Codex => sandbox.codex_plugin("five", &none),
+            AnyHost::Gemini => sandbox.gemini_extension("five", &none),
+            AnyHost::Copilot => sandbox.copilot_plugin("five", &none),
+        };
+        sh(&author, &format!("cp -a . '{}'", installed.as_str())).exits(0);
+        host.assert_five_hooks_work(&sandbox);
+    }
 }

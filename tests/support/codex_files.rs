@@ -45,6 +45,16 @@ impl Sandbox {
         plugin
     }
 
+    /// Approves the first Stop hook in the user's `hooks.json`, which must have a `timeout`.
+    pub fn codex_approves_stop_hook(&self) {
+        let entry = &self.codex.read_json("hooks.json")["hooks"]["Stop"][0]["hooks"][0];
+        let handler = json!({"async": false, "command": entry["command"], "timeout": entry["timeout"], "type": "command"});
+        let declaration = json!({"event_name": "stop", "hooks": [handler]}).to_string();
+        let hash = hookwright_core::repair::sha256_hex(declaration.as_bytes());
+        let key = format!("{}:stop:0:0", self.spell(self.codex.join("hooks.json")));
+        self.codex_approves(&key, &format!("sha256:{hash}"));
+    }
+
     /// Records an approval as Codex does. `key` and `hash` are those in Codex's own list of hooks.
     pub fn codex_approves(&self, key: &str, hash: &str) {
         // A plugin's hook has two: one of its entry and one of the plugin's files.

@@ -1,4 +1,4 @@
-//! The JSON that declares hooks, in the shape that all three hosts share.
+//! The JSON that declares hooks, in the shape that the hosts share.
 
 use serde_json::{Value, json};
 

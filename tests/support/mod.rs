@@ -7,7 +7,9 @@
 
 mod claude_files;
 mod codex_files;
+mod copilot_files;
 mod findings;
+mod five_hooks;
 mod folder;
 mod gemini_files;
 mod hooks_json;

@@ -27,12 +27,14 @@ pub struct Sandbox {
     pub home: Folder,
     /// The working directory.
     pub project: Folder,
-    /// `CLAUDE_CONFIG_DIR`. Like the next two, it does not exist until something is written there.
+    /// `CLAUDE_CONFIG_DIR`. Like the next three, it does not exist until something is written there.
     pub claude: Folder,
     /// `CODEX_HOME`.
     pub codex: Folder,
     /// `.gemini` in `GEMINI_CLI_HOME`.
     pub gemini: Folder,
+    /// `.copilot` in the home.
+    pub copilot: Folder,
     /// The only folder on PATH. Put a stub there with `bin.program`, or take one away with `bin.remove_program`.
     pub bin: Folder,
     /// `HOOKWRIGHT_SYSTEM_ROOT`, which stands for `/`, as in `etc/claude-code`.
@@ -97,6 +99,7 @@ impl Sandbox {
             claude: Folder::new(home.join(".claude")),
             codex: Folder::new(home.join(".codex")),
             gemini: Folder::new(home.join(".gemini")),
+            copilot: Folder::new(home.join(".copilot")),
             project: root.folder("project"),
             bin: root.folder("bin"),
             system: root.folder("system"),

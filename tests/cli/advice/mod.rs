@@ -6,6 +6,7 @@
 
 mod authors;
 mod healing;
+mod porting;
 mod records;
 mod repairs;
 mod sources;
@@ -23,6 +24,7 @@ fn every_advised_command_does_what_was_promised() {
         healing::SCENARIOS,
         records::SCENARIOS,
         authors::SCENARIOS,
+        porting::SCENARIOS,
     ];
     // Every scenario runs, also after one has failed.
     let play = |scenario: Scenario| {

@@ -29,12 +29,8 @@ fn a_repository_with_many_kinds_is_walked_and_each_can_be_named_alone() {
         &hooks("BeforeTool", &["echo hi"]),
     );
     top.write_json(
-        ".cursor/hooks.json",
-        &json!({"version": 1, "hooks": {"afterFileEdit": [{"command": "./gone.sh"}]}}),
-    );
-    top.write_json(
-        ".github/hooks/a.json",
-        &json!({"version": 1, "hooks": {"preToolUse": [{"type": "command", "bash": "./gone.sh"}]}}),
+        ".windsurf/hooks.json",
+        &json!({"hooks": {"post_write_code": [{"command": "./gone.sh"}]}}),
     );
 
     assert_eq!(
@@ -54,7 +50,10 @@ fn a_repository_with_many_kinds_is_walked_and_each_can_be_named_alone() {
         report(&sandbox, &["plugins/one", "--host", "codex"])["hosts"],
         json!(["codex"])
     );
-    assert_eq!(found(&sandbox, &[".cursor/hooks.json"]), "note other-host");
+    assert_eq!(
+        found(&sandbox, &[".windsurf/hooks.json"]),
+        "note other-host"
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod folders;
 mod heal_result;
+mod ports;
 mod this_machine;
 
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -16,6 +16,7 @@ mod runtimes;
 mod shell;
 mod supervise;
 pub mod survivor;
+mod translate;
 mod which;
 mod wider_matcher;
 

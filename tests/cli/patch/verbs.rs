@@ -152,7 +152,7 @@ fn a_mistake_on_the_command_line_never_exits_2() {
     sandbox.run(&["repair"]).exits(1);
     sandbox.run(&["status", "--colour"]).exits(3);
     sandbox
-        .run(&["status", "cursor"])
+        .run(&["status", "windsurf"])
         .exits(3)
         .complains("claude, codex, gemini");
     assert!(

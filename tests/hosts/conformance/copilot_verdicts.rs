@@ -326,7 +326,7 @@ fn copilot_reads_the_other_events_as_fire_does() {
 #[test]
 fn copilot_lets_a_hook_block_eight_stops_in_a_row_and_exits_1_at_a_blocked_prompt() {
     let sandbox = Sandbox::new();
-    let blocks = |event| json!({"hooks": {event: [{"bash": format!("echo '{BLOCK}'")}]}});
+    let blocks = |event: &str| json!({"hooks": {event: [{"bash": format!("echo '{BLOCK}'")}]}});
     for (event, requests, code) in [("Stop", 9, 0), ("UserPromptSubmit", 0, 1)] {
         Host::Copilot.declare(&sandbox, &blocks(event));
         let session = Copilot(&sandbox).turn(&Model::default());

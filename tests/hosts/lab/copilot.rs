@@ -57,21 +57,16 @@ impl Copilot<'_> {
         );
         source.write_json("hooks/hooks.json", hooks);
         self.run(&["plugin", "install", source.as_str()]).exits(0);
-        Folder::new(self.folder().join("installed-plugins/_direct").join(name))
+        Folder::new(self.0.copilot.join("installed-plugins/_direct").join(name))
     }
 
     /// Records that the user trusts the project, as the terminal UI does after asking.
     pub(super) fn trust_project(&self) {
-        let text = std::fs::read_to_string(self.folder().join("config.json")).unwrap_or_default();
+        let text = std::fs::read_to_string(self.0.copilot.join("config.json")).unwrap_or_default();
         let lines = text.lines().filter(|line| !line.starts_with("//"));
         let mut config = serde_json::from_str(&lines.collect::<String>()).unwrap_or(json!({}));
         config["trustedFolders"] = json!([self.0.project.as_str()]);
-        self.folder().write_json("config.json", &config);
-    }
-
-    /// `~/.copilot`
-    pub fn folder(&self) -> Folder {
-        self.0.home.folder(".copilot")
+        self.0.copilot.write_json("config.json", &config);
     }
 
     fn headless(
@@ -95,7 +90,7 @@ impl Copilot<'_> {
 
     /// The `events.jsonl` of every session so far.
     fn records(&self) -> BTreeSet<PathBuf> {
-        let sessions = self.0.home.join(".copilot/session-state").read_dir();
+        let sessions = self.0.copilot.join("session-state").read_dir();
         let folders = sessions.into_iter().flatten().flatten();
         folders
             .map(|folder| folder.path().join("events.jsonl"))

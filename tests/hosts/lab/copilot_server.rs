@@ -67,7 +67,7 @@ impl CopilotServer<'_> {
             stderr: text_in(&answer["error"]),
             stdout_bytes: Vec::new(),
         };
-        let folder = Copilot(self.sandbox).folder();
+        let folder = &self.sandbox.copilot;
         let events = folder.read(format!("session-state/{id}/events.jsonl"));
         read_events(output, &events, &model_log(self.sandbox))
     }

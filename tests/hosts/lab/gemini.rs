@@ -10,6 +10,11 @@ pub struct Gemini<'a>(pub &'a Sandbox);
 impl Gemini<'_> {
     /// One headless turn. A settings file that stops the CLI shows as its exit code, with no requests.
     pub fn turn(&self, model: &Model) -> Session {
+        self.ask(model, "hi")
+    }
+
+    /// The same with a prompt of your own.
+    pub fn ask(&self, model: &Model, prompt: &str) -> Session {
         // Only its local telemetry file says how each hook ended.
         let telemetry = self.0.root.write("run/telemetry.json", "");
         let variables = [
@@ -20,7 +25,7 @@ impl Gemini<'_> {
         ];
         let mut command = host_command("gemini", self.0, model, &variables);
         let output = feed(
-            command.args(["--yolo", "--output-format=stream-json", "-p", "hi"]),
+            command.args(["--yolo", "--output-format=stream-json", "-p", prompt]),
             "",
         );
         let records = self.0.root.read(telemetry);

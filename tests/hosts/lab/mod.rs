@@ -5,6 +5,7 @@
     reason = "a driver offers more than today's tests ask of it"
 )]
 
+mod any_host;
 mod claude;
 mod claude_conversation;
 mod codex;
@@ -18,6 +19,7 @@ mod start;
 mod terminal;
 mod wine;
 
+pub use any_host::AnyHost;
 pub use claude::Claude;
 pub use codex::Codex;
 pub use codex_server::CodexServer;

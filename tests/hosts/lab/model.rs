@@ -65,6 +65,18 @@ impl Reply {
         Self(json!({"tool_use": {"name": name, "input": input}}))
     }
 
+    /// One call of `apply_patch` that adds these files.
+    pub fn adds_by_patch(names: &[&str]) -> Self {
+        let files = names
+            .iter()
+            .map(|name| format!("*** Add File: {name}\n+x\n"));
+        let patch = format!(
+            "*** Begin Patch\n{}*** End Patch\n",
+            files.collect::<String>()
+        );
+        Self::tool("apply_patch", patch.into())
+    }
+
     /// A turn with no content at all.
     pub fn empty() -> Self {
         Self(json!({}))

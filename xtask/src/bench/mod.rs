@@ -12,6 +12,7 @@ mod report;
 mod run;
 mod status;
 mod support;
+mod translate;
 
 use std::env;
 use std::path::PathBuf;
@@ -35,6 +36,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("report", report::run),
     ("run", run::run),
     ("status", status::run),
+    ("translate", translate::run),
 ];
 
 /// Runs the named benchmarks, or all of them.

@@ -1,5 +1,7 @@
 //! A small Python guard through the launcher, beside the same guard started directly.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 
 use super::context::Bench;
@@ -15,16 +17,15 @@ if path.endswith(".env"):
 "#;
 
 /// `python3 "${CLAUDE_PLUGIN_ROOT}/guard.py"`, as `patch` writes it.
-const WRAPPED_COMMAND: [&str; 6] = [
-    "--host",
-    "claude",
+pub const ESCAPED_COMMAND: [&str; 4] = [
     "--dialect",
     "sh",
     "-e",
     "python3 ~22~24{CLAUDE_PLUGIN_ROOT}/guard.py~22",
 ];
 
-pub fn run(bench: &mut Bench) -> Result<()> {
+/// A machine with the guard in a plugin, and the paths of its Python and of the guard.
+pub fn guard_sandbox() -> Result<(Sandbox, PathBuf, PathBuf)> {
     let mut sandbox = Sandbox::new();
     let python = sandbox.bin.symlink(
         "python3",
@@ -32,8 +33,16 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     );
     let guard = sandbox.home.write("guard.py", GUARD);
     sandbox.set_env("CLAUDE_PLUGIN_ROOT", sandbox.home.clone());
+    Ok((sandbox, python, guard))
+}
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (sandbox, python, guard) = guard_sandbox()?;
     let launcher = |options: &[&str]| {
-        bench.hookwright(&sandbox, &[&["run"], options, &WRAPPED_COMMAND].concat())
+        bench.hookwright(
+            &sandbox,
+            &[&["run", "--host", "claude"], options, &ESCAPED_COMMAND].concat(),
+        )
     };
     for options in [&[][..], &["--supervise"]] {
         feed(&mut launcher(options), payload(1))
@@ -73,9 +82,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-fn payload(bytes: usize) -> String {
+pub fn source_code(bytes: usize) -> String {
     let line = "    let total = items.iter().map(|item| item.get(\"price\")).sum();\n";
-    let input = json!({"file_path": "/project/.env", "content": line.repeat(bytes / line.len())});
+    line.repeat(bytes / line.len())
+}
+
+pub fn payload(bytes: usize) -> String {
+    let input = json!({"file_path": "/project/.env", "content": source_code(bytes)});
     json!({"session_id": "one", "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input})
         .to_string()
 }

@@ -70,6 +70,25 @@ fn the_later_options_are_frozen() {
 }
 
 #[test]
+fn the_options_for_translating_are_frozen() {
+    let mut ported = entry(HostName::Copilot, Dialect::Sh, "x");
+    ported.options = LauncherOptions {
+        written_for: Some(HostName::Claude),
+        only: words("Edit Write"),
+        keep_native: true,
+        plugin_root: Some("/$a".into()),
+        plugin_data: Some("/b".into()),
+        ..LauncherOptions::default()
+    };
+    let args = words(
+        "run --host copilot --dialect sh --written-for claude --only Edit,Write --plugin-root /~24a \
+         --plugin-data /b --keep-native -e x",
+    );
+    assert_eq!(ported.to_args(), args);
+    assert_eq!(WrappedCommand::from_args(&args), Some(ported));
+}
+
+#[test]
 fn the_options_for_windows_are_frozen() {
     let mut bridged = entry(HostName::Claude, Dialect::Bash, "x");
     bridged.options.python_utf8 = true;

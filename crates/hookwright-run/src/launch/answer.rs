@@ -78,9 +78,13 @@ pub(super) fn report_failure(
         "{} It is set to block when it fails.\n",
         failure_message(hook, failure)
     );
-    // Claude Code 2.1.358 ignores exit 2 at a request for permission, and Copilot CLI 1.0.102 at a prompt.
+    // Claude Code 2.1.358 ignores exit 2 at a request for permission, and Copilot CLI 1.0.102 at a prompt. Where that
+    // host fails closed, it shows only a reason that comes in JSON.
+    let spec = hook.running_host(fields).spec();
+    let event = fields.event.as_deref().and_then(|name| spec.event(name));
     let needs_json = hook.options.block_as_json
         || hook.options.written_for.is_some()
+        || event.is_some_and(|event| event.blocks_on_failure)
         || fields.event_kind() == EventKind::Permission;
     if needs_json && let Some(blocked) = block_in_json(hook, &reason, fields) {
         return blocked;

@@ -96,7 +96,7 @@ impl PreparedHook {
                 let originals = &args[args.len() - words.len()..];
                 let paste = |(word, original): (&String, &OsString)| {
                     if escaped || original.to_str().is_some() {
-                        expander.expand_exec_word(word).into()
+                        expander.expand_word_for_launcher(word).into()
                     } else {
                         original.clone()
                     }

@@ -58,13 +58,25 @@ impl PlaceholderExpander<'_> {
         replace(text, |placeholder| self.value_at_load(placeholder))
     }
 
-    /// A word of an exec-form command.
-    pub fn expand_exec_word(&self, word: &str) -> String {
+    /// A word of an exec-form command exactly as the host gives it to the program.
+    pub fn expand_word_as_host(&self, word: &str) -> String {
+        self.expand_word(word, |name| {
+            self.pasting_of(name) == Some(Pasting::InExecForm)
+        })
+    }
+
+    /// The same, with what any host pastes there, since the entry may be written for another.
+    pub(super) fn expand_word_for_launcher(&self, word: &str) -> String {
+        self.expand_word(word, |name| {
+            all_variables()
+                .any(|variable| variable.name == name && variable.pasting == Pasting::InExecForm)
+        })
+    }
+
+    fn expand_word(&self, word: &str, is_pasted: impl Fn(&str) -> bool) -> String {
         replace(word, |placeholder| {
             let name = placeholder.name;
-            let is_pasted = all_variables()
-                .any(|variable| variable.name == name && variable.pasting == Pasting::InExecForm);
-            if (is_pasted || self.is_pasted_raw(name)) && placeholder.is_plain() {
+            if (is_pasted(name) || self.is_pasted_raw(name)) && placeholder.is_plain() {
                 return self.variable(name);
             }
             self.unexported_value(name)

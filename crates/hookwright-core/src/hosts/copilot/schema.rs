@@ -38,6 +38,7 @@ impl Schema for CopilotSchema {
         }
         if is_command_type(handler) {
             check_command_fields(&mut validator, self.os);
+            check_unexpanded_paths(&mut validator);
         }
         check_timeouts(&mut validator);
         check_ignored_fields(&mut validator);
@@ -191,6 +192,32 @@ fn check_command_fields(validator: &mut HandlerValidator<'_>, os: Os) {
             validator.report(Kind::Unstartable, handler, message.into(), advice, None);
         }
         _ => {}
+    }
+}
+
+/// With `exec` there is no shell, and only in a plugin does Copilot CLI fill a variable in by itself.
+fn check_unexpanded_paths(validator: &mut HandlerValidator<'_>) {
+    let handler = validator.handler;
+    let Some(exec) = handler.get(EXEC) else {
+        return;
+    };
+    if validator.file.hook_source.plugin.is_some() {
+        return;
+    }
+    let args = handler.get(ARGS).map_or(&[][..], Node::items);
+    for node in [exec].into_iter().chain(args) {
+        let word = node.as_str().unwrap_or_default();
+        let Some((variable, _)) = word.split_once('/') else {
+            continue;
+        };
+        let name = variable.trim_matches(['$', '{', '}']);
+        if variable.starts_with('$') && HostName::Copilot.spec().variable(name).is_some() {
+            let message = format!(
+                "Copilot CLI does not fill `{variable}` in here, so the file is not found."
+            );
+            let advice = "Write the path from the project's root, where the hook starts.";
+            validator.report(Kind::Unstartable, node, message, advice, None);
+        }
     }
 }
 

@@ -118,10 +118,10 @@ pub(in crate::hosts) fn process_spec(
         None => return shell_form_process(hook, command, extra_args, variables, dirs),
     };
     with_expander(hook, None, &variables, dirs, |expander| {
-        let program = find_exec_program(expander.expand_exec_word(text), working_dir, dirs)?;
+        let program = find_exec_program(expander.expand_word_as_host(text), working_dir, dirs)?;
         let mut process = ProcessSpec::new(program, dirs.environment.clone());
         set_all(&mut process.environment, &variables);
-        process.push_args(own_args.iter().map(|arg| expander.expand_exec_word(arg)));
+        process.push_args(own_args.iter().map(|arg| expander.expand_word_as_host(arg)));
         process.push_args(extra_args);
         Ok(process)
     })

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use self::closed_hosts::let_calls_pass_harmless_hook;
+use self::closed_hosts::silence_only_harmless_hook;
 use self::hook_code::CodeCollector;
 pub use self::hook_code::{HookCode, unread_code};
 use self::limit::FindingLimit;
@@ -86,7 +86,7 @@ fn check_batch(context: &RuleContext, findings: &mut Vec<Finding>, limit: &mut F
     for analysed_hook in context.analysed_hooks() {
         if let Some(own) = start_failures.get_mut(&Rc::as_ptr(analysed_hook.hook)) {
             withhold_unsafe_repairs(analysed_hook, own);
-            let_calls_pass_harmless_hook(analysed_hook, own);
+            silence_only_harmless_hook(analysed_hook, own);
         }
     }
 }

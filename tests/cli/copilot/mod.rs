@@ -1,0 +1,24 @@
+//! Copilot CLI's files, and Claude Code's as it reads them. `tests/hosts/copilot.rs` has the real host.
+
+mod discovery;
+mod repairs;
+
+use crate::support::{Sandbox, Value, labels};
+
+/// A trusted repository, on a machine that has Copilot CLI.
+fn machine() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.project.folder(".git");
+    sandbox.copilot_trusts_project();
+    sandbox
+}
+
+fn status(sandbox: &Sandbox) -> Value {
+    sandbox
+        .run(&["status", "copilot", "--format", "json"])
+        .json()
+}
+
+fn found(sandbox: &Sandbox) -> String {
+    labels(&status(sandbox)).join(", ")
+}
