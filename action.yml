@@ -12,7 +12,7 @@ inputs:
     description: Systems to judge, separated by spaces (windows, windows-no-bash, macos, linux)
     default: ""
   host:
-    description: Hosts to judge, separated by spaces (claude, codex, gemini)
+    description: Hosts to judge, separated by spaces (claude, codex, gemini, copilot, cursor)
     default: ""
   strict:
     description: Fail on warnings too

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind, RefusalForm};
-use crate::payload::PayloadFields;
 use crate::shell::ShellSpec;
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -48,12 +47,26 @@ pub enum NoticeForm {
     None,
 }
 
+/// What tells who has started a hook.
+pub struct SenderSigns<'a> {
+    pub event: Option<&'a str>,
+    /// The keys at the top of the payload.
+    pub keys: &'a [Vec<u8>],
+    pub has_variable: &'a dyn Fn(&str) -> bool,
+}
+
+impl SenderSigns<'_> {
+    pub fn has_key(&self, key: &str) -> bool {
+        self.keys.iter().any(|own| own == key.as_bytes())
+    }
+}
+
 /// How the launcher recognises the host's payloads, for an entry that several hosts read.
 #[derive(Debug)]
 pub struct PayloadSpec {
-    /// Given a payload and a test for a variable. The payload should count for more, since a host inherits another's
+    /// The payload should count for more than the variables, since a host inherits another's
     /// variables when it is started from that one's terminal. Hosts are asked from the last in the list to the first.
-    pub is_own: fn(&PayloadFields, &dyn Fn(&str) -> bool) -> bool,
+    pub is_own: fn(&SenderSigns) -> bool,
     /// For a payload that does not name its event: the first of these keys that it has gives the event.
     pub events_by_key: &'static [(&'static str, &'static str)],
 }

@@ -138,7 +138,7 @@ impl RepairGoal {
 fn clear_off_flag(context: HostContext, hook: &Hook) -> Option<RepairAction> {
     let mut wrapper = hook.wrapper()?.clone();
     wrapper.wrapped.options.off = false;
-    let edits = context.rewrite_command(hook, &CommandForm::Wrapped(wrapper));
+    let edits = context.rewrite_command(hook, &CommandForm::Wrapped(wrapper.into()));
     Some(RepairAction::EditDocument(hook.document().clone(), edits))
 }
 

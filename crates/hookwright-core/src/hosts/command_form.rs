@@ -8,7 +8,7 @@ use crate::model::Wrapper;
 /// How a command is to be written into its entry.
 pub enum CommandForm {
     Plain(OriginalCommand),
-    Wrapped(Wrapper),
+    Wrapped(Box<Wrapper>),
 }
 
 impl CommandForm {

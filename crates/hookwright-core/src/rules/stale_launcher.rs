@@ -55,7 +55,7 @@ fn check_entry_form(analysed_hook: AnalysedHook) -> Option<Finding> {
     {
         return None;
     }
-    let edits = host_context.rewrite_command(hook, &CommandForm::Wrapped(wrapper.clone()));
+    let edits = host_context.rewrite_command(hook, &CommandForm::Wrapped(wrapper.clone().into()));
     (!edits.is_empty()).then(|| {
         finding
             .with_advice("Write it afresh.")

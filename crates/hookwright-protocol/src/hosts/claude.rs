@@ -77,7 +77,7 @@ pub static SPEC: HostSpec = HostSpec {
     notice_form: NoticeForm::SystemMessage,
     warning_exit_code: 1,
     payloads: PayloadSpec {
-        is_own: |_, _| true,
+        is_own: |_| true,
         events_by_key: &[],
     },
     blocks_on_start_failure: false,

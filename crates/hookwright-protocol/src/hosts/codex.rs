@@ -61,7 +61,7 @@ pub static SPEC: HostSpec = HostSpec {
     notice_form: NoticeForm::SystemMessage,
     warning_exit_code: 1,
     payloads: PayloadSpec {
-        is_own: |fields, _| fields.has_key("turn_id") && !fields.has_key("prompt_id"),
+        is_own: |signs| signs.has_key("turn_id") && !signs.has_key("prompt_id"),
         events_by_key: &[],
     },
     blocks_on_start_failure: false,

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
-use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
 use crate::spec::{
-    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, SenderSigns, ToolSpec,
+    WorkingDirPolicy,
 };
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -151,22 +151,16 @@ const EVENTS_BY_KEY: &[(&str, &str)] = &[
 ];
 
 /// Claude Code and Codex always name the transcript, and never give the time. Gemini CLI does both.
-fn is_own_payload(fields: &PayloadFields, is_set: &dyn Fn(&str) -> bool) -> bool {
-    if fields.has_key("sessionId") {
+fn is_own_payload(signs: &SenderSigns) -> bool {
+    if signs.has_key("sessionId") {
         return true;
     }
-    let is_own_event = fields
-        .event
-        .as_deref()
-        .is_none_or(|event| SPEC.event(event).is_some());
-    match (
-        fields.has_key("transcript_path"),
-        fields.has_key("timestamp"),
-    ) {
+    let is_own_event = signs.event.is_none_or(|event| SPEC.event(event).is_some());
+    match (signs.has_key("transcript_path"), signs.has_key("timestamp")) {
         _ if !is_own_event => false,
-        (false, true) => fields.event.is_some() || is_set("COPILOT_CLI"),
-        (true, true) => fields.has_key("stop_reason") || fields.has_key("custom_instructions"),
-        (false, false) => is_set("COPILOT_CLI"),
+        (false, true) => signs.event.is_some() || (signs.has_variable)("COPILOT_CLI"),
+        (true, true) => signs.has_key("stop_reason") || signs.has_key("custom_instructions"),
+        (false, false) => (signs.has_variable)("COPILOT_CLI"),
         (true, false) => false,
     }
 }

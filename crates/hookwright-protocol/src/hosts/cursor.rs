@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
-use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
 use crate::spec::{
-    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, SenderSigns, ToolSpec,
+    WorkingDirPolicy,
 };
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -96,11 +96,12 @@ const EVENTS: &[Event] = &[
     Event::new("workspaceOpen", Kind::Other, Subject::None),
 ];
 
-fn is_own_payload(fields: &PayloadFields, is_set: &dyn Fn(&str) -> bool) -> bool {
+fn is_own_payload(signs: &SenderSigns) -> bool {
     let is_of_another_host = ["sessionId", "timestamp", "transcript_path"]
         .iter()
-        .any(|key| fields.has_key(key));
-    fields.has_key("cursor_version") || (is_set("CURSOR_VERSION") && !is_of_another_host)
+        .any(|key| signs.has_key(key));
+    signs.has_key("cursor_version")
+        || ((signs.has_variable)("CURSOR_VERSION") && !is_of_another_host)
 }
 
 #[rustfmt::skip]

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::event::{Event, EventKind as Kind, MatcherSubject as Subject, RefusalForm as Form};
-use crate::payload::PayloadFields;
 use crate::shell::{ShellSpec, UnixShell, WindowsShell};
 use crate::spec::{
-    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, ToolSpec, WorkingDirPolicy,
+    EntrySchema, FolderSpec, HostSpec, Nesting, NoticeForm, PayloadSpec, SenderSigns, ToolSpec,
+    WorkingDirPolicy,
 };
 use crate::variable::{Meaning, Pasting, Variable};
 
@@ -93,10 +93,7 @@ const TOOLS: &[&str] = &[
 ];
 
 /// Claude Code and Codex never give the time.
-fn is_own_payload(fields: &PayloadFields, _: &dyn Fn(&str) -> bool) -> bool {
-    let is_own_event = fields
-        .event
-        .as_deref()
-        .is_some_and(|event| SPEC.event(event).is_some());
-    is_own_event && fields.has_key("timestamp")
+fn is_own_payload(signs: &SenderSigns) -> bool {
+    let is_own_event = signs.event.is_some_and(|event| SPEC.event(event).is_some());
+    is_own_event && signs.has_key("timestamp")
 }

@@ -1,5 +1,6 @@
 //! Finds the end of a JSON payload as it streams past, and picks the event and the session out of it.
 
+use crate::spec::SenderSigns;
 use crate::{EventKind, HostName, event_kind};
 
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -27,8 +28,9 @@ impl PayloadFields {
 
     /// The host that sent it. `is_set` tells whether the hook has a variable.
     pub fn sender(&self, is_set: &dyn Fn(&str) -> bool) -> HostName {
+        let signs = self.signs(is_set);
         let mut hosts = HostName::ALL.into_iter().rev();
-        let found = hosts.find(|host| (host.spec().payloads.is_own)(self, is_set));
+        let found = hosts.find(|host| (host.spec().payloads.is_own)(&signs));
         found.unwrap_or_default()
     }
 
@@ -36,14 +38,18 @@ impl PayloadFields {
         self.event.as_deref().map_or(EventKind::Other, event_kind)
     }
 
-    pub(crate) fn has_key(&self, key: &str) -> bool {
-        self.keys.iter().any(|own| own == key.as_bytes())
+    fn signs<'a>(&'a self, has_variable: &'a dyn Fn(&str) -> bool) -> SenderSigns<'a> {
+        SenderSigns {
+            event: self.event.as_deref(),
+            keys: &self.keys,
+            has_variable,
+        }
     }
 
     fn infer_event(&mut self) {
         if self.event.is_none() {
             let mut pairs = self.sender(&|_| false).spec().payloads.events_by_key.iter();
-            let found = pairs.find(|(key, _)| self.has_key(key));
+            let found = pairs.find(|(key, _)| self.signs(&|_| false).has_key(key));
             self.event = found.map(|(_, event)| (*event).to_owned());
         }
     }

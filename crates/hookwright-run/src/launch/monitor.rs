@@ -15,13 +15,15 @@ use super::hook::PreparedHook;
 use super::payload::{PendingPayload, RelayMode};
 use super::slashes::SlashWriter;
 use crate::process::{
-    self, BoundedCommand, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
+    self, BoundedCommand, Cleanup, OnSignal, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec,
 };
 use crate::runtime::is_resource_shortage;
 use crate::state::FailureKind;
 
 /// The limit of a supervised guard that has no `--timeout`. The hosts' own is up to ten minutes.
 const SUPERVISED_TIMEOUT: Duration = Duration::from_secs(10);
+/// Most hooks end within this time, and a host's time limit, at which it kills the launcher, comes later.
+const QUICK_HOOK: Duration = Duration::from_millis(200);
 
 pub(super) fn run(hook: &PreparedHook, process: &ProcessSpec) -> ExitCode {
     let options = &hook.options;
@@ -105,9 +107,15 @@ pub(super) fn run_bounded(
     } else {
         OnSignal::Forward
     });
+    let cleanup = if hook.options.written_for.is_some() && time_limit(hook).is_none() {
+        Cleanup::OnTimeoutOrParentDeathAfter(QUICK_HOOK)
+    } else {
+        Cleanup::OnTimeoutOrParentDeath
+    };
     BoundedCommand::new(process.to_command())
         .input(input)
         .time_limit(time_limit(hook))
+        .cleanup(cleanup)
         .run()
 }
 

@@ -36,6 +36,8 @@ pub enum Cleanup {
     OnTimeout,
     /// The same, and they are also killed if this process dies first. On Unix that costs one more process.
     OnTimeoutOrParentDeath,
+    /// The same once the process has run for this long, so that one which ends sooner is spared that cost.
+    OnTimeoutOrParentDeathAfter(Duration),
     /// For a process under test. It is also cut off when it passes the output cap, and no child outlives the run.
     Always {
         /// How long it may take to end once it has been sent `SIGTERM`; by default 300 ms.
@@ -210,7 +212,7 @@ impl Running {
         })
     }
 
-    fn finish(self) -> ProcessOutput {
+    fn finish(mut self) -> ProcessOutput {
         let exit = self.wait();
         let elapsed = self.started.elapsed();
         let mut was_busy = false;
@@ -262,12 +264,18 @@ impl Running {
     }
 
     /// Gives `TimedOut` for a process that is still running and has to be ended.
-    fn wait(&self) -> ProcessExit {
+    fn wait(&mut self) -> ProcessExit {
         let time_limit = self.limits.time_limit;
+        if let Cleanup::OnTimeoutOrParentDeathAfter(delay) = self.limits.cleanup {
+            if let Ok(exit) = self.exit.recv_timeout(delay.min(time_limit)) {
+                return exit;
+            }
+            self.watchdog.insert(Watchdog::start()).watch(&self.tree);
+        }
         if !self.limits.is_contained() {
             return self
                 .exit
-                .recv_timeout(time_limit)
+                .recv_timeout(time_limit.saturating_sub(self.started.elapsed()))
                 .unwrap_or(ProcessExit::TimedOut);
         }
         loop {
@@ -380,6 +388,19 @@ mod tests {
                     "{script}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn the_watchdog_that_starts_late_starts_only_for_a_slow_process() {
+        for (script, delay, is_watched) in [("true", 60.0, false), ("sleep 0.2", 0.0, true)] {
+            let mut command = Command::new("/bin/sh");
+            command.args(["-c", script]);
+            let cleanup = Cleanup::OnTimeoutOrParentDeathAfter(Duration::from_secs_f64(delay));
+            let mut running =
+                Running::start(BoundedCommand::new(command).cleanup(cleanup)).unwrap();
+            assert_eq!(running.wait(), ProcessExit::Exited(0));
+            assert_eq!(running.watchdog.is_some(), is_watched);
         }
     }
 

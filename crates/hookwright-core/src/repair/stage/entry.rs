@@ -66,7 +66,7 @@ pub(super) fn rewrite_entry(
     if wraps && wrapper.wrapped.options.has_later_options() {
         wrapper.launcher = launcher_path(context)?;
     }
-    Ok(rewrite(CommandForm::Wrapped(wrapper)))
+    Ok(rewrite(CommandForm::Wrapped(wrapper.into())))
 }
 
 fn edit_command(command: &OriginalCommand, edits: &[TextEdit]) -> Option<OriginalCommand> {
