@@ -161,7 +161,7 @@ fn the_findings_in_real_files() {
         let report = sandbox.run(&["check", path, "--format", "json"]).json();
         for finding in report["findings"].as_array().unwrap() {
             assert!(
-                finding["severity"] != "error" || config["host_guess"] != "cursor",
+                finding["host"] == "cursor" || config["host_guess"] != "cursor",
                 "{path}: {finding}"
             );
             lines += &finding_line(&sandbox, &config, finding);

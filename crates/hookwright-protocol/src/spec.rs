@@ -67,6 +67,8 @@ pub struct PayloadSpec {
     /// The payload should count for more than the variables, since a host inherits another's
     /// variables when it is started from that one's terminal. Hosts are asked from the last in the list to the first.
     pub is_own: fn(&SenderSigns) -> bool,
+    /// A variable that is `1` for every hook, by which a script for several hosts can tell this one.
+    pub marker_variable: Option<&'static str>,
     /// For a payload that does not name its event: the first of these keys that it has gives the event.
     pub events_by_key: &'static [(&'static str, &'static str)],
 }

@@ -78,6 +78,21 @@ fn a_variable_after_exec_is_filled_in_only_for_a_plugin() {
     assert_eq!(found(&sandbox), "error invalid-entry");
 }
 
+#[cfg(unix)] // The exec bit.
+#[test]
+fn a_script_needs_no_exec_bit_where_the_host_sets_it() {
+    for (command, expected) in [
+        ("./a.sh", ""),
+        ("cd . && ./a.sh", "error not-executable"),
+        (r#""$COPILOT_PROJECT_DIR/a.sh""#, "error not-executable"),
+    ] {
+        let sandbox = machine();
+        sandbox.project.write("a.sh", "#!/bin/bash\n");
+        sandbox.copilot_hooks(&json!({"hooks": {"sessionEnd": [{"bash": command}]}}));
+        assert_eq!(found(&sandbox), expected, "{command}");
+    }
+}
+
 #[test]
 fn a_projects_hooks_wait_for_trust() {
     let sandbox = machine();

@@ -36,6 +36,36 @@ fn a_plugins_guard_is_translated_and_restored() {
 }
 
 #[test]
+fn what_no_translation_can_give_stays_a_warning() {
+    let sandbox = machine();
+    let text = r#"grep -q assistant "$(jq -r .transcript_path)""#;
+    sandbox.copilot_plugin("demo", &hooks("SessionEnd", &[text]));
+    sandbox.run(&["patch"]).exits(0);
+    assert_eq!(found(&sandbox), "warning untranslated");
+    let message = status(&sandbox)["findings"][0]["message"].to_string();
+    assert!(message.contains("format of its own"), "{message}");
+}
+
+#[test]
+fn a_hook_that_provides_for_copilot_is_left_alone() {
+    let sandbox = machine();
+    let nested =
+        json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "a"}});
+    let own = json!({"additionalContext": "a"});
+    let text =
+        format!(r#"if [ -z "${{COPILOT_CLI:-}}" ]; then echo '{nested}'; else echo '{own}'; fi"#);
+    let plugin = sandbox.copilot_plugin(
+        "demo",
+        &hooks("SessionStart", &[r#"bash "${CLAUDE_PLUGIN_ROOT}/a.sh""#]),
+    );
+    plugin.write("a.sh", text);
+    let before = plugin.snapshot();
+    assert_eq!(found(&sandbox), "");
+    sandbox.run(&["patch"]).exits(0);
+    before.assert_unchanged();
+}
+
+#[test]
 fn an_empty_matcher_goes_and_the_file_loads() {
     let sandbox = machine();
     let mut file = hooks("PreToolUse", &["exit 2"]);

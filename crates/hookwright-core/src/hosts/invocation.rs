@@ -89,6 +89,7 @@ pub(super) fn invocation(
         runs_sh_files_with_bash: prefers_git_bash
             && dialect == Dialect::Bash
             && command.args.is_none(),
+        sets_exec_bit: false,
         calls_quoted_program: false,
         is_zsh: spec.shell.is_zsh(os, account_shell.as_deref()),
         working_dir: inventory.project.clone(),

@@ -153,6 +153,8 @@ pub struct HookInvocation {
     pub loses_exit_2: bool,
     /// Whether the host puts `bash` before a command whose first word ends in `.sh`.
     pub runs_sh_files_with_bash: bool,
+    /// Whether the host gives the exec bit to the script that the command starts with.
+    pub sets_exec_bit: bool,
     /// Whether the host puts PowerShell's `&` before a command that starts with a quoted path.
     pub calls_quoted_program: bool,
     /// Whether the shell is zsh, which reads bash's syntax but has its own `echo` and start-up file.

@@ -59,7 +59,10 @@ fn check_noexec_mount(analysed: AnalysedStep, script: &Script) -> Option<Finding
 }
 
 fn check_exec_bit(analysed: AnalysedStep, script: &Script) -> Option<Finding> {
-    if analysed.context.target.os() == Os::Windows {
+    let is_first_word = analysed.is_in_command() && analysed.first_word_span().start == 0;
+    if analysed.context.target.os() == Os::Windows
+        || (is_first_word && analysed.analysis.invocation.sets_exec_bit)
+    {
         return None;
     }
     let files = analysed.context.files;

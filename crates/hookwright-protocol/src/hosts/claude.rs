@@ -78,6 +78,7 @@ pub static SPEC: HostSpec = HostSpec {
     warning_exit_code: 1,
     payloads: PayloadSpec {
         is_own: |_| true,
+        marker_variable: None,
         events_by_key: &[],
     },
     blocks_on_start_failure: false,

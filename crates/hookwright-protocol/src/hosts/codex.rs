@@ -62,6 +62,7 @@ pub static SPEC: HostSpec = HostSpec {
     warning_exit_code: 1,
     payloads: PayloadSpec {
         is_own: |signs| signs.has_key("turn_id") && !signs.has_key("prompt_id"),
+        marker_variable: None,
         events_by_key: &[],
     },
     blocks_on_start_failure: false,

@@ -10,6 +10,8 @@ use crate::spec::{
 };
 use crate::variable::{Meaning, Pasting, Variable};
 
+const MARKER: &str = "COPILOT_CLI";
+
 pub static SPEC: HostSpec = HostSpec {
     name: "copilot",
     display_name: "Copilot CLI",
@@ -88,6 +90,7 @@ pub static SPEC: HostSpec = HostSpec {
     warning_exit_code: 2,
     payloads: PayloadSpec {
         is_own: is_own_payload,
+        marker_variable: Some(MARKER),
         events_by_key: EVENTS_BY_KEY,
     },
     blocks_on_start_failure: false,
@@ -158,9 +161,9 @@ fn is_own_payload(signs: &SenderSigns) -> bool {
     let is_own_event = signs.event.is_none_or(|event| SPEC.event(event).is_some());
     match (signs.has_key("transcript_path"), signs.has_key("timestamp")) {
         _ if !is_own_event => false,
-        (false, true) => signs.event.is_some() || (signs.has_variable)("COPILOT_CLI"),
+        (false, true) => signs.event.is_some() || (signs.has_variable)(MARKER),
         (true, true) => signs.has_key("stop_reason") || signs.has_key("custom_instructions"),
-        (false, false) => (signs.has_variable)("COPILOT_CLI"),
+        (false, false) => (signs.has_variable)(MARKER),
         (true, false) => false,
     }
 }

@@ -66,6 +66,7 @@ pub static SPEC: HostSpec = HostSpec {
     warning_exit_code: 1,
     payloads: PayloadSpec {
         is_own: is_own_payload,
+        marker_variable: None,
         events_by_key: &[],
     },
     blocks_on_start_failure: false,

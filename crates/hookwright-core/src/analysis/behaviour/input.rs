@@ -212,6 +212,7 @@ impl Reader<'_> {
             "USERPROFILE" if is_windows => own.map_or(Value::Unknown, Value::text),
             "OS" if is_windows => Value::text("Windows_NT"),
             "MSYSTEM" if is_windows => Value::text(format!("MINGW{HOLE}")),
+            _ if spec.payloads.marker_variable == Some(name) => Value::text("1"),
             _ if spec.variable(name).is_some() => Value::Unknown,
             _ if is_the_hosts && !name.contains("DEBUG") => Value::Unknown,
             _ if SYSTEM_VARIABLES

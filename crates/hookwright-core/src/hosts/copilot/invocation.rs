@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
+use hookwright_protocol::keys::entry::EXEC;
+
 use crate::hosts::PluginFolders;
 use crate::hosts::package_layout::join_normalized;
+use crate::hosts::runtime::process::first_word;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
 
@@ -21,9 +24,20 @@ pub(super) fn invocation(
         // PowerShell makes 1 of it, and wherever 2 refuses, so does 1.
         loses_exit_2: false,
         substitutes_roots: hook.plugin().is_some(),
+        sets_exec_bit: starts_with_written_path(hook, command),
         working_dir: working_dir(hook, inventory, &usual.roots),
         ..usual
     }
+}
+
+/// Copilot CLI looks at the first word before any shell has expanded it.
+fn starts_with_written_path(hook: &Hook, command: &HookCommand) -> bool {
+    let word = first_word(command.node.as_str().unwrap_or_default());
+    let is_pasted = hook.plugin().is_some() && word.starts_with("${");
+    hook.entry.get(EXEC).is_none()
+        && command.wrapper.is_none()
+        && word.contains('/')
+        && (is_pasted || !word.contains(['$', '~']))
 }
 
 /// `cwd` starts from the project, even in a plugin. Without it, a plugin's hook runs in the plugin's folder.

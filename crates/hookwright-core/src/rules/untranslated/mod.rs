@@ -2,6 +2,7 @@
 
 mod answers;
 mod fields;
+mod limits;
 mod matcher;
 pub(super) mod rule;
 
@@ -34,6 +35,9 @@ pub fn check(context: &RuleContext) -> Vec<Finding> {
             finding.repairs.clone_from(&loss.repairs);
         }
         findings.extend(loss.into_iter().chain(of_matcher));
+        if hook.is_translated() {
+            findings.extend(limits::check(analysed, &written));
+        }
     }
     findings
 }
