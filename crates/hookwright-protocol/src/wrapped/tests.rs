@@ -81,8 +81,8 @@ fn the_options_for_translating_are_frozen() {
         ..LauncherOptions::default()
     };
     let args = words(
-        "run --host copilot --dialect sh --written-for claude --only Edit,Write --plugin-root /~24a \
-         --plugin-data /b --keep-native -e x",
+        "run --host copilot --written-for claude --only Edit,Write --plugin-root /~24a \
+         --plugin-data /b --dialect sh --keep-native -e x",
     );
     assert_eq!(ported.to_args(), args);
     assert_eq!(WrappedCommand::from_args(&args), Some(ported));
