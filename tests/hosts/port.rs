@@ -64,7 +64,7 @@ fn one_refused_file_refuses_the_whole_patch() {
         let exist =
             ["a", "secret.txt", "b", "c", "d"].map(|name| sandbox.project.join(name).exists());
         assert_eq!(exist, [false, false, false, true, true], "{session:?}");
-        assert!(session.model_saw("That file holds secrets."), "{session:?}");
+        assert!(session.model_saw("That file holds secrets"), "{session:?}");
     }
 }
 

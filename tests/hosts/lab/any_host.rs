@@ -59,8 +59,8 @@ impl AnyHost {
         let exist = files.map(|name| sandbox.project.join(name).exists());
         assert_eq!(exist, [false, true, false, true], "{self:?}: {session:?}");
         for text in [
-            "That command is not allowed.",
-            "That file holds secrets.",
+            "That command is not allowed",
+            "That file holds secrets",
             "This project indents with tabs.",
             "Run the tests first.",
         ] {
