@@ -30,7 +30,8 @@ impl Sandbox {
         let mut installed = earlier.unwrap_or_default();
         installed.retain(|entry| entry["name"] != name);
         installed.push(json!({
-            "name": name, "marketplace": "market", "enabled": true, "cache_path": self.spell(&plugin),
+            "name": name, "marketplace": "market", "installed_at": "2026-01-01T00:00:00Z", "enabled": true,
+            "cache_path": self.spell(&plugin),
         }));
         config["installedPlugins"] = installed.into();
         self.copilot.write_json("config.json", &config);

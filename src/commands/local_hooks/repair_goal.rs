@@ -190,7 +190,7 @@ fn needs_user_review(finding: &Finding) -> bool {
     is_reserved || (finding.hook.is_none() && is_users_own(finding))
 }
 
-/// Whether one of the finding's repairs edits a field with this key.
+/// Whether one of the finding's repairs edits a field with this key. An empty one says nothing, and does not count.
 fn edits_field(finding: &Finding, key: &str) -> bool {
     let mut actions = finding.repairs.iter().flat_map(|repair| &repair.actions);
     actions.any(|action| match action {
@@ -205,7 +205,8 @@ fn edits_field(finding: &Finding, key: &str) -> bool {
 
 fn touches_field(node: &Node, key: &str, span: &Span) -> bool {
     let overlaps = |node: &Node| node.span.start < span.end && span.start < node.span.end;
-    node.get(key).is_some_and(overlaps)
+    node.get(key)
+        .is_some_and(|field| field.as_str() != Some("") && overlaps(field))
         || node
             .members()
             .iter()

@@ -73,7 +73,7 @@ fn an_empty_matcher_goes_and_the_file_loads() {
         json!([{"matcher": "", "hooks": [{"type": "command", "command": "exit 0"}]}]);
     sandbox.copilot_plugin("demo", &file);
     assert!(!refuses(&sandbox, "a"));
-    sandbox.run(&["patch"]).exits(0);
+    sandbox.run(&["heal"]).exits(0);
     assert!(refuses(&sandbox, "a"));
 }
 
