@@ -1,6 +1,6 @@
 //! Claude Code's hooks, unchanged, under each real host.
 
-use crate::lab::{AnyHost, Codex, Copilot, Model, Reply, Session};
+use crate::lab::{AnyHost, Codex, Copilot, Model, Reply, Session, Wine};
 use crate::support::{Sandbox, Value, json, labels};
 
 fn with_five_hooks() -> Sandbox {
@@ -102,4 +102,54 @@ fn codex_takes_no_ported_hook_for_approved() {
     assert_eq!(states, ["untrusted"; 5]);
     let status = sandbox.run(&["status", "codex", "--format", "json"]).json();
     assert_eq!(labels(&status), ["error unapproved"; 5]);
+}
+
+/// The lab has no Gemini CLI for Windows, and Copilot CLI runs no hook under Wine. So for those `fire` starts PowerShell.
+#[test]
+fn ported_and_patched_guards_refuse_under_wine() {
+    let wine = Wine::new();
+    let sandbox = &wine.sandbox;
+    let scripts = sandbox.claude.folder("hooks");
+    let only_guards =
+        |entries: Value| json!({"hooks": {"PreToolUse": entries["hooks"]["PreToolUse"]}});
+    sandbox.user_settings(&only_guards(scripts.five_hooks("$HOME/.claude/hooks")));
+    // This machine has no jq.
+    wine.run(&["patch"]);
+    for host in ["codex", "gemini", "copilot"] {
+        wine.run(&["port", host]).exits(0);
+    }
+    let session = wine.codex(&Model::new([
+        Reply::shell("echo forbidden"),
+        Reply::shell("echo fine"),
+    ]));
+    let blocked: Vec<_> = session.tools().iter().map(|call| call.blocked).collect();
+    assert_eq!(blocked, [true, false], "{session:?}");
+    assert!(session.model_saw("That command is not allowed"));
+
+    let assert_guarded = |host: &str, event: &str, tool: &str, key: &str| {
+        for (file, reasons) in [
+            ("secret.txt", json!(["That file holds secrets."])),
+            ("notes.txt", json!([])),
+        ] {
+            let input = json!({key: file}).to_string();
+            let call = [
+                "--tool", tool, "--input", &input, "--yes", "--format", "json",
+            ];
+            let fired = wine
+                .run(&[&["fire", event, "--host", host][..], &call].concat())
+                .json();
+            assert_eq!(fired["reasons"], reasons, "{fired:#}");
+        }
+    };
+    assert_guarded("gemini", "BeforeTool", "write_file", "file_path");
+    assert_guarded("copilot", "PreToolUse", "create", "path");
+
+    wine.run(&["restore", "copilot"]).exits(0);
+    let plugin = sandbox.copilot_plugin("five", &json!({}));
+    plugin.write_json(
+        "hooks/hooks.json",
+        &only_guards(plugin.five_hooks("${CLAUDE_PLUGIN_ROOT}")),
+    );
+    wine.run(&["patch", "copilot"]).exits(0);
+    assert_guarded("copilot", "PreToolUse", "create", "path");
 }

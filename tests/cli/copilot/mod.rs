@@ -1,6 +1,7 @@
 //! Copilot CLI's files, and Claude Code's as it reads them. `tests/hosts/copilot.rs` has the real host.
 
 mod discovery;
+#[cfg(unix)] // On Windows the host starts PowerShell. `tests/hosts/port.rs` has that.
 mod repairs;
 
 use crate::support::{Sandbox, Value, labels};

@@ -1,7 +1,7 @@
 //! Which hooks are ported, and as what.
 
 use super::{HOSTS, commands, group, guard, hooks_of, port};
-use crate::support::{Sandbox, hooks, json, labels};
+use crate::support::{Sandbox, hooks, json};
 
 #[test]
 fn events_matchers_and_time_outs_get_the_hosts_names_and_units() {
@@ -48,6 +48,7 @@ fn events_matchers_and_time_outs_get_the_hosts_names_and_units() {
     }
 }
 
+#[cfg(unix)] // On Windows the host starts PowerShell. `tests/hosts/port.rs` has that.
 #[test]
 fn a_ported_guard_refuses_under_fire_and_has_no_fault() {
     let sandbox = Sandbox::new();
@@ -63,7 +64,7 @@ fn a_ported_guard_refuses_under_fire_and_has_no_fault() {
             assert_eq!(fired["verdict"] == "block", verdict == "block", "{fired:#}");
         }
         let status = sandbox.run(&["status", host, "--format", "json"]).json();
-        assert_eq!(labels(&status), [""; 0]);
+        assert_eq!(crate::support::labels(&status), [""; 0]);
     }
 }
 
@@ -125,6 +126,7 @@ fn a_limit_is_reported_unless_the_hooks_code_has_no_use_for_it() {
     }
 }
 
+#[cfg(unix)] // On Windows the host starts PowerShell. `tests/hosts/port.rs` has that.
 #[test]
 fn only_the_users_own_hooks_are_ported_unless_others_are_named() {
     let sandbox = Sandbox::new();

@@ -40,6 +40,7 @@ fn a_typing_mistake_in_the_original_file_takes_no_guard_away() {
     assert_heals_to(&sandbox, &["exit 2"]);
 }
 
+#[cfg(unix)] // On Windows the host starts PowerShell. `tests/hosts/port.rs` has that.
 #[test]
 fn a_plugins_copy_follows_its_update_to_a_new_folder() {
     let sandbox = Sandbox::new();
