@@ -124,6 +124,19 @@ mod tests {
         }
     }
 
+    /// Copilot CLI has forms of its own under Claude Code's names, and Cursor under Copilot CLI's.
+    #[test]
+    fn the_other_hosts_agree_on_its_refusal_too() {
+        let hosts = HostName::ALL.into_iter();
+        let others = hosts.filter(|host| ![HostName::Copilot, HostName::Cursor].contains(host));
+        for event in others.flat_map(|host| host.spec().events) {
+            if event.refusal_form.is_some() {
+                let first = event_of_any_host(event.name).unwrap();
+                assert_eq!(event.refusal_form, first.refusal_form, "{}", event.name);
+            }
+        }
+    }
+
     #[test]
     fn an_unknown_host_is_told_the_known_ones() {
         let error = "vim".parse::<HostName>().unwrap_err().to_string();
