@@ -257,9 +257,6 @@ impl PortPlan {
     }
 
     fn leave_out_duplicate(&mut self, ported: &PortedHook, copy: &Hook) {
-        let is_translated = copy
-            .wrapper()
-            .is_some_and(|wrapper| wrapper.wrapped.options.written_for.is_some());
         let is_in_project = |hook: &Hook| {
             let kind = hook.file.hook_source.kind;
             matches!(kind, SourceKind::Project | SourceKind::Local)
@@ -271,7 +268,7 @@ impl PortPlan {
         );
         if is_in_project(copy) && !is_in_project(ported.original()) {
             reason += ", in this project only. Porting it from another folder makes it run in all, and twice here";
-        } else if !is_translated && !is_in_project(copy) && copy.plugin().is_none() {
+        } else if !copy.is_translated() && !is_in_project(copy) && copy.plugin().is_none() {
             reason += ", untranslated. Take it out there, and port again";
         }
         self.leave_out(ported, &reason, true);

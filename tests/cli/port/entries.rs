@@ -170,6 +170,17 @@ fn no_hook_is_made_to_run_twice() {
 }
 
 #[test]
+fn a_copy_under_the_events_other_spelling_runs_already() {
+    for (spelling, is_running) in [("agentStop", true), ("subagentStop", false)] {
+        let sandbox = Sandbox::new();
+        sandbox.user_settings(&hooks("Stop", &["echo a"]));
+        sandbox.copilot_hooks(&hooks(spelling, &["echo a"]));
+        let report = port(&sandbox, &["copilot"]);
+        assert_eq!(report["not_ported"][0]["running"] == true, is_running);
+    }
+}
+
+#[test]
 fn a_pasted_hook_is_told_the_right_names() {
     let sandbox = Sandbox::new();
     sandbox.gemini_settings(&guard("exit 2"));

@@ -5,6 +5,7 @@ pub mod codex;
 mod command_form;
 pub mod copilot;
 pub mod cursor;
+mod folder_walk;
 pub mod gemini;
 mod handler;
 mod host;

@@ -50,16 +50,13 @@ impl<'a> HostContext<'a> {
         let own = self
             .host
             .invocation(hook, command, self.inventory, self.target);
-        let options = hook.wrapper().map(|wrapper| &wrapper.wrapped.options);
-        match (
-            options,
-            hook.is_translated()
-                .then(|| self.as_written(hook))
-                .flatten(),
-        ) {
-            (Some(options), Some(written)) => self.translated(&written, command, options, own),
-            _ => own,
+        if hook.is_translated()
+            && let Some(wrapper) = hook.wrapper()
+            && let Some(written) = self.as_written(hook)
+        {
+            return self.translated(&written, command, &wrapper.wrapped.options, own);
         }
+        own
     }
 
     fn translated(

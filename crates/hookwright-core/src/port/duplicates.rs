@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use hookwright_protocol::{EventKind, MatcherSubject, Meaning, exported_names};
+use hookwright_protocol::{MatcherSubject, Meaning, exported_names};
 
 use super::entry::PortedHook;
 use crate::hosts::{self, Matcher};
@@ -31,22 +31,8 @@ pub fn find_running_copy<'a>(
 
 /// A host may have two spellings of one event.
 fn has_same_event(ported: &PortedHook, other: &Hook) -> bool {
-    let name = ported.event.name;
-    let Some(event) = other.known_event() else {
-        return false;
-    };
-    let is_first_of_kind = |name: &str| {
-        let is_spelt_alike = |other: &str| {
-            other.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase)
-        };
-        let mut events = ported.host.spec().events.iter();
-        let first = events.find(|it| it.kind == ported.event.kind && is_spelt_alike(it.name));
-        first.is_some_and(|first| first.name == name)
-    };
-    event.name.eq_ignore_ascii_case(name)
-        || (event.kind != EventKind::Other
-            && is_first_of_kind(event.name)
-            && is_first_of_kind(name))
+    let spellings = hosts::host(ported.host).runtime().spellings(ported.event);
+    spellings.iter().any(|event| event.name == other.event)
 }
 
 fn has_same_plugin(original: &Hook, other: &Hook) -> bool {

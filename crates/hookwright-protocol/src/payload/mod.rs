@@ -65,9 +65,7 @@ impl HookPayload {
             _ if fields["turn_id"].is_string() => HostName::Codex,
             _ => HostName::Claude,
         };
-        // An entry that names Claude Code may stand in a file that another host reads too.
-        let named = host.filter(|host| *host != HostName::default());
-        let running = named.unwrap_or_else(|| scanned.sender(&|_| false));
+        let running = scanned.running_host(host, &|_| false);
         if translate::is_supported(running) && !READ_AS_SENT.contains(&running) {
             return Self::translate(text, running, scanned.event.as_deref(), machine);
         }

@@ -34,6 +34,14 @@ impl PayloadFields {
         found.unwrap_or_default()
     }
 
+    /// The host that an entry names, unless that is the one whose files other hosts read too. Then it is the sender.
+    pub fn running_host(&self, named: Option<HostName>, is_set: &dyn Fn(&str) -> bool) -> HostName {
+        match named {
+            Some(host) if host != HostName::default() => host,
+            _ => self.sender(is_set),
+        }
+    }
+
     pub fn event_kind(&self) -> EventKind {
         self.event.as_deref().map_or(EventKind::Other, event_kind)
     }

@@ -126,7 +126,7 @@ impl PreparedHook {
     }
 
     pub(super) fn running_host(&self, fields: &PayloadFields) -> HostName {
-        running_host(self.host, fields, &self.environment)
+        fields.running_host(self.host, &|name| self.environment.var(name).is_some())
     }
 
     pub(super) fn is_for_unix_shell(&self) -> bool {
@@ -159,18 +159,6 @@ impl PreparedHook {
 pub(super) fn parse_args(args: &[OsString]) -> ParsedRunArgs {
     let texts = args.iter().map(|arg| arg.to_string_lossy().into_owned());
     ParsedRunArgs::parse(&texts.collect::<Vec<_>>())
-}
-
-/// The host that an entry names, unless that is the one whose files other hosts read too.
-pub(super) fn running_host(
-    named: Option<HostName>,
-    fields: &PayloadFields,
-    environment: &Environment,
-) -> HostName {
-    match named {
-        Some(host) if host != HostName::default() => host,
-        _ => fields.sender(&|name| environment.var(name).is_some()),
-    }
 }
 
 fn default_dialect(host: Option<HostName>, os: Os) -> Dialect {

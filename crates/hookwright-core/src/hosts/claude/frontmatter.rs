@@ -9,6 +9,7 @@ use hookwright_syntax::document::Node;
 use super::manifest::{SKILLS_DIR_SUFFIX, has_manifest};
 use crate::fs::Files;
 use crate::hosts::SearchRoots;
+use crate::hosts::folder_walk::find_below;
 use crate::hosts::package_layout::join_normalized;
 use crate::hosts::reader::{AcceptedEncoding, InventoryReader};
 use crate::model::{
@@ -76,28 +77,10 @@ impl ComponentKind {
                 .map(|skill| skill.join(SKILL_FILE))
                 .collect();
         }
-        let mut found = Vec::new();
-        let mut waiting = vec![folder.to_owned()];
-        let mut seen = HashSet::default();
-        seen.insert(files.real_path(folder));
-        while let Some(folder) = waiting.pop() {
-            for path in files.list(&folder).iter() {
-                if path.extension().is_some_and(|extension| extension == "md") {
-                    found.push(path.clone());
-                } else if files.is_folder(path)
-                    && seen.len() < MAX_FOLDERS
-                    && seen.insert(files.real_path(path))
-                {
-                    waiting.push(path.clone());
-                }
-            }
-        }
-        found
+        let is_markdown = |path: &Path| path.extension().is_some_and(|extension| extension == "md");
+        find_below(files, folder, |_| false, is_markdown)
     }
 }
-
-/// How many folders are searched below one of commands or agents. A link there can lead to the whole disk.
-const MAX_FOLDERS: usize = 500;
 
 /// Those of the user and of the project.
 pub(super) fn read_user_and_project(reader: &mut InventoryReader<'_>) {

@@ -92,11 +92,6 @@ pub trait HostRuntime: Sync {
     fn context_answer(&self, event: &Event, text: &str) -> Value {
         answer::context(event.name, text)
     }
-
-    /// How a hook shows the user a text.
-    fn notice_answer(&self, text: &str) -> Value {
-        answer::notice(text)
-    }
 }
 
 /// How long a host lets one hook run, and how far it waits for it.

@@ -306,7 +306,7 @@ impl Run<'_> {
             _ if intent::adds_context(&self.json) || intent::has_notice(&self.json) || is_text => {
                 format!(
                     "To tell the user, print: {}",
-                    self.host.runtime().notice_answer("TEXT")
+                    answer::notice_for(self.host.name(), "TEXT")
                 )
             }
             _ if self.json.is_null() => {

@@ -10,7 +10,7 @@ use hookwright_protocol::wrapped::{OnFailure, ParsedRunArgs};
 use hookwright_protocol::{EventKind, HostName, NoticeForm};
 
 use super::answer::{self, LaunchFailure};
-use super::hook::{PreparedHook, running_host};
+use super::hook::PreparedHook;
 use super::{monitor, payload};
 use crate::process::{self, ProcessExit, ProcessInput, ProcessOutput, ProcessSpec};
 use crate::runtime::Environment;
@@ -30,7 +30,7 @@ impl TranslatedEvent {
     pub(super) fn receive(args: &ParsedRunArgs, environment: &mut Environment) -> Option<Self> {
         let written_for = args.options.written_for?;
         let (bytes, fields) = payload::read_whole();
-        let host = running_host(args.host, &fields, environment);
+        let host = fields.running_host(args.host, &|name| environment.var(name).is_some());
         let mut request = Request::read(
             host,
             fields.event.as_deref(),

@@ -130,10 +130,6 @@ impl HostRuntime for Copilot {
     fn context_answer(&self, _: &Event, text: &str) -> Value {
         json!({ADDITIONAL_CONTEXT: text})
     }
-
-    fn notice_answer(&self, text: &str) -> Value {
-        json!({"type": "progress", "message": text})
-    }
 }
 
 fn host_variables(hook: Option<&Hook>, dirs: &SessionDirs) -> Variables {
