@@ -1,6 +1,7 @@
 //! The command line: one file per verb, with arguments in, a call below, and output out.
 
 mod args;
+pub mod changes;
 pub mod check;
 mod completions;
 mod exit;
@@ -70,6 +71,8 @@ enum Verb {
     Explain(explain::ExplainArgs),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
     Report(report::ReportArgs),
+    /// Show the hooks that were added, changed or removed since you last looked
+    Changes(changes::ChangesArgs),
     /// Find what will break in your hooks on other people's machines
     Check(check::CheckArgs),
     /// Run the hooks of one event as their host would, and say what the host would do
@@ -142,6 +145,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Port(args)) => port::run(&args),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
+        Some(Verb::Changes(args)) => changes::run(&args),
         Some(Verb::Check(args)) => check::run(args),
         Some(Verb::Fire(args)) => fire::run(args),
         Some(Verb::Test(args)) => test::run(args),

@@ -14,7 +14,7 @@ const NAME: &str = "hookwright";
 
 /// A command for a person stands in backticks, or after a colon. Hooks' own commands start `run`, `heal` or `guard`.
 static ADVISED: LazyLock<Regex> = LazyLock::new(|| {
-    let verbs = "status|patch|restore|list|disable|enable|install|uninstall|port|explain|report|check|fire|vendor|which";
+    let verbs = "status|patch|restore|list|disable|enable|install|uninstall|port|trace|changes|explain|report|check|fire|vendor|which";
     Regex::new(&format!(
         r"(`|: ){NAME}( (?:{verbs}|guard --help|--help)(?:[ `.]|$)| run --supply jq`)"
     ))

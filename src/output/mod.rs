@@ -1,6 +1,7 @@
 //! What the verbs print: one file per format or subject.
 
 mod cause;
+pub mod changes;
 pub mod check;
 mod command_name;
 mod diff;

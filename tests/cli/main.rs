@@ -5,11 +5,13 @@
 mod support;
 
 mod advice;
+mod changes;
 mod check;
 mod compatibility;
 mod copilot;
 mod cursor;
 mod demo_plugin;
+mod fast_start;
 mod guard;
 mod harness;
 mod heal;

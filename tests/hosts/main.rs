@@ -7,6 +7,7 @@ mod lab;
 mod support;
 
 mod author;
+mod changes;
 mod codex_approvals;
 mod codex_repairs;
 mod conformance;
@@ -14,6 +15,7 @@ mod contract;
 mod copilot;
 mod drivers;
 mod evidence;
+mod fast_start;
 mod gemini_repairs;
 mod guard;
 mod healing;

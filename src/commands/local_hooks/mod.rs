@@ -8,6 +8,7 @@ pub mod healing_status;
 pub mod hook_state;
 pub mod recorded_runs;
 pub mod repair_goal;
+pub mod slow_starts;
 pub mod status_report;
 
 pub use context::LocalContext;

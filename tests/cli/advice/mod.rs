@@ -5,12 +5,15 @@
 #![cfg(target_os = "linux")]
 
 mod authors;
+mod changes;
 mod healing;
 mod porting;
 mod records;
 mod repairs;
 mod sources;
+mod speed;
 mod stage;
+mod tracing;
 
 use self::sources::advice_in_sources;
 use self::stage::Stage;
@@ -25,6 +28,9 @@ fn every_advised_command_does_what_was_promised() {
         records::SCENARIOS,
         authors::SCENARIOS,
         porting::SCENARIOS,
+        tracing::SCENARIOS,
+        speed::SCENARIOS,
+        changes::SCENARIOS,
     ];
     // Every scenario runs, also after one has failed.
     let play = |scenario: Scenario| {

@@ -4,6 +4,7 @@
 mod folders;
 mod heal_result;
 mod ports;
+mod seen_hooks;
 mod this_machine;
 
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod context;
+mod fast_start;
 mod guard;
 mod heal;
 mod patch;
@@ -30,6 +31,7 @@ type Benchmark = fn(&mut Bench) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cases", cases::run),
     ("check", check::run),
+    ("fast-start", fast_start::run),
     ("guard", guard::run),
     ("heal", heal::run),
     ("patch", patch::run),

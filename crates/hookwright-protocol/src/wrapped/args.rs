@@ -8,7 +8,10 @@ use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, Wrappe
 use crate::translate::WRITTEN_FOR;
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
-const SWITCHES: [&str; 9] = [
+const SWITCHES: [&str; 12] = [
+    "--trace",
+    "--as-is",
+    "--fast-start",
     "--keep-native",
     "--supervise",
     "--block-as-json",
@@ -37,7 +40,7 @@ const FLAGS_WITH_VALUE: [&str; 14] = [
 ];
 
 /// The options that the first releases of the launcher do not know.
-pub const LATER_OPTIONS: [&str; 10] = [
+pub const LATER_OPTIONS: [&str; 13] = [
     "--python-package",
     "--add-event-name",
     "--python-utf8",
@@ -48,6 +51,9 @@ pub const LATER_OPTIONS: [&str; 10] = [
     "--plugin-root",
     "--plugin-data",
     "--keep-native",
+    "--fast-start",
+    "--trace",
+    "--as-is",
 ];
 
 impl WrappedCommand {
@@ -145,7 +151,10 @@ impl WrappedCommand {
             ("--forward-slashes", options.forward_slashes),
             ("--make-tmp", options.make_tmp),
             ("--keep-native", options.keep_native),
+            ("--fast-start", options.fast_start),
             ("--off", options.off),
+            ("--trace", options.trace),
+            ("--as-is", options.as_is),
         ];
         for (flag, is_on) in switches {
             if is_on {
@@ -226,6 +235,9 @@ impl ParsedRunArgs {
             ("--forward-slashes", None) => options.forward_slashes = true,
             ("--make-tmp", None) => options.make_tmp = true,
             ("--keep-native", None) => options.keep_native = true,
+            ("--fast-start", None) => options.fast_start = true,
+            ("--trace", None) => options.trace = true,
+            ("--as-is", None) => options.as_is = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,
             ("-c", Some(text)) => self.command = Some(OriginalCommand::ShellForm(text.to_owned())),

@@ -62,7 +62,13 @@ pub struct LauncherOptions {
     pub plugin_root: Option<String>,
     /// Likewise the folder in which the plugin keeps its own files.
     pub plugin_data: Option<String>,
+    /// Skips a package runner or a version manager's shim, where it is certain what that would start.
+    pub fast_start: bool,
     pub off: bool,
+    /// Each run is recorded, for as long as tracing is on.
+    pub trace: bool,
+    /// The command is started as the host would have started it. Nothing is looked for, supplied or silenced.
+    pub as_is: bool,
 }
 
 impl LauncherOptions {
@@ -84,6 +90,9 @@ impl LauncherOptions {
             || !self.only.is_empty()
             || self.plugin_root.is_some()
             || self.plugin_data.is_some()
+            || self.fast_start
+            || self.trace
+            || self.as_is
     }
 
     /// Lets the hook start without these programs and files.

@@ -4,6 +4,7 @@ mod answer;
 mod debug;
 mod error;
 mod exec;
+pub mod fast_start;
 mod hook;
 mod interpreter;
 mod lookup;
@@ -74,6 +75,9 @@ Options:
       --python-utf8        Make Python read and write text files as UTF-8
       --forward-slashes    On Windows, write the paths in the hook's input with / for \\
       --make-tmp           On Windows, make the folder that node and Python take /tmp for
+      --fast-start         Skip npx, uvx, a version manager's shim and the like, where it is certain what they start
+      --trace              Record the run, while `hookwright trace on` lasts
+      --as-is              Start the command as the host would, with none of the launcher's help
       --off                Run nothing and give the neutral answer
 
 Set HOOKWRIGHT_DEBUG=1 to see each decision.

@@ -1,0 +1,5 @@
+//! Advice about changes.
+
+use super::Scenario;
+
+pub const SCENARIOS: &[Scenario] = &[];

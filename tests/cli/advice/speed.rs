@@ -1,0 +1,5 @@
+//! Advice about speed.
+
+use super::Scenario;
+
+pub const SCENARIOS: &[Scenario] = &[];

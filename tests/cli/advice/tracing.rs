@@ -1,0 +1,5 @@
+//! Advice about tracing.
+
+use super::Scenario;
+
+pub const SCENARIOS: &[Scenario] = &[];

@@ -1,0 +1,1 @@
+//! `hookwright changes`, and the line with which `heal` announces a new hook.

@@ -1,0 +1,1 @@
+//! The stored list of the hooks that the user has seen.

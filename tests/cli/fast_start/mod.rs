@@ -1,0 +1,1 @@
+//! `slow-start`, and the launcher's `--fast-start`.

@@ -1,0 +1,1 @@
+//! A new hook is announced when a session of a real host starts.

@@ -1,0 +1,1 @@
+//! `--fast-start` against the real package runners and version managers.
