@@ -13,6 +13,7 @@ mod harness;
 mod jq;
 mod leak;
 mod output;
+mod trace;
 mod transcript;
 
 use std::process::ExitCode;

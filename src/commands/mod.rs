@@ -23,6 +23,7 @@ mod stack;
 mod status;
 pub mod switch;
 mod test;
+pub mod trace;
 pub mod triage;
 pub mod uninstall;
 pub mod vendor;
@@ -38,6 +39,7 @@ use self::args::{HostArgs, print_clap_error};
 use self::exit::Exit;
 use self::stack::on_large_stack;
 use crate::output;
+use crate::trace::recorder;
 
 #[derive(Parser)]
 #[command(name = "hookwright", bin_name = "hookwright", version, about)]
@@ -71,6 +73,8 @@ enum Verb {
     Explain(explain::ExplainArgs),
     /// Show what went wrong in past sessions: failing and slow hooks, and turns that died
     Report(report::ReportArgs),
+    /// Record every run of a hook, and show which one was slow or refused
+    Trace(trace::TraceArgs),
     /// Show the hooks that were added, changed or removed since you last looked
     Changes(changes::ChangesArgs),
     /// Find what will break in your hooks on other people's machines
@@ -101,7 +105,14 @@ enum Verb {
 
 pub fn main(mut args: Vec<OsString>) -> ExitCode {
     // Hosts and hooks start these verbs. Each has a parser of its own, because a mistyped flag must not fail the hook.
-    match args.get(1).and_then(|verb| verb.to_str()) {
+    let verb = args.get(1).and_then(|verb| verb.to_str());
+    if matches!(verb, Some("run" | "guard" | "heal"))
+        && let Some(exit) = recorder::run_recorded(&args[1..])
+    {
+        return exit;
+    }
+    match verb {
+        Some(recorder::COPY_VERB) => recorder::copy_stream(),
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),
@@ -145,6 +156,7 @@ fn dispatch(verb: Option<Verb>) -> anyhow::Result<Exit> {
         Some(Verb::Port(args)) => port::run(&args),
         Some(Verb::Explain(args)) => explain::run(&args),
         Some(Verb::Report(args)) => report::run(args),
+        Some(Verb::Trace(args)) => trace::run(args),
         Some(Verb::Changes(args)) => changes::run(&args),
         Some(Verb::Check(args)) => check::run(args),
         Some(Verb::Fire(args)) => fire::run(args),

@@ -1,18 +1,24 @@
-//! `hookwright report`: failing and slow hooks, leaked calls, empty turns and API errors, from transcripts.
+//! `hookwright report`: failing and slow hooks, leaked calls, empty turns and API errors, from transcripts and from
+//! the records of `trace`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use clap::builder::NonEmptyStringValueParser;
 use hookwright_core::hosts::SearchRoots;
+use hookwright_core::repair::KnownHook;
 
 use super::args::OutputFormat;
 use super::exit::Exit;
+use super::local_hooks::traced_runs::{known_hooks, traced_runs};
 use super::local_hooks::{LocalContext, RecordOptions, StatusReport, add_records, collect_status};
 use crate::evidence::{Recovery, project_of};
 use crate::output;
 use crate::output::report::{HookToday, ReportView, ScanProgressBar};
+use crate::trace::{RunSource, RunState};
 use crate::transcript::{
-    self, HookHistory, HookRecords, LocalHook, StallOutcome, StartTime, TranscriptFiles,
+    self, HookHistory, HookRecords, LocalHook, RunStats, StallOutcome, StartTime, TranscriptFiles,
 };
 
 #[derive(clap::Args)]
@@ -45,24 +51,30 @@ pub struct ReportArgs {
 
 pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     let since = args.since.unwrap_or_default();
-    let roots = if args.root.is_empty() {
-        TranscriptFiles::default_roots(&SearchRoots::detect()?)?
+    let (roots, traced) = if args.root.is_empty() {
+        let traced = traced_stats(since, args.session.as_deref())?;
+        match TranscriptFiles::default_roots(&SearchRoots::detect()?) {
+            Err(_) if !traced.is_empty() => (Vec::new(), traced),
+            roots => (roots?, traced),
+        }
     } else {
-        args.root
+        (args.root, Vec::new())
     };
     let files = TranscriptFiles::find(roots, args.session.as_deref(), since)?;
-    let hosts_without_hook_records = files.hosts_without_hook_records();
+    let mut hosts_without_hook_records = files.hosts_without_hook_records();
+    hosts_without_hook_records
+        .retain(|host| traced.iter().all(|(hook, _)| hook.host != host.as_str()));
     let progress = ScanProgressBar::new(files.total_bytes());
     let mut report = transcript::scan(files, since, &|bytes| progress.advance(bytes));
     drop(progress);
 
     let records = std::mem::take(&mut report.hooks);
-    let status = if records.is_empty() {
+    let status = if records.is_empty() && traced.is_empty() {
         None
     } else {
         local_status(&report.roots)
     };
-    let hooks = attribute_to_local_hooks(records, status.as_ref());
+    let hooks = attribute_to_local_hooks(records, traced, status.as_ref());
     let view = ReportView {
         report: &report,
         hooks: &hooks,
@@ -90,6 +102,30 @@ pub fn run(args: ReportArgs) -> anyhow::Result<Exit> {
     Ok(Exit::Success)
 }
 
+/// The runs that `trace` has recorded of each hook, without those that `fire` started.
+fn traced_stats(
+    since: StartTime,
+    session: Option<&str>,
+) -> anyhow::Result<Vec<(Rc<KnownHook>, RunStats)>> {
+    let local = LocalContext::open(None)?;
+    let mut by_id = BTreeMap::<_, (_, RunStats)>::new();
+    for run in traced_runs(&local, || known_hooks(&local)).runs {
+        let is_in_session =
+            session.is_none_or(|id| run.session.as_ref().is_some_and(|own| own.starts_with(id)));
+        if run.source == RunSource::Launcher
+            && run.state != RunState::Running
+            && is_in_session
+            && since.includes(Some(run.start))
+        {
+            let (_, stats) = by_id
+                .entry(run.hook.id.clone())
+                .or_insert_with(|| (run.hook.clone(), RunStats::default()));
+            stats.add_traced(run.result, run.duration.as_millis() as u32, run.end());
+        }
+    }
+    Ok(by_id.into_values().collect())
+}
+
 /// This machine's hooks, judged as `status` does by the transcripts in `roots`. A machine that has no home folder has
 /// no hooks, and can still read transcripts from elsewhere.
 fn local_status(roots: &[PathBuf]) -> Option<StatusReport> {
@@ -105,6 +141,7 @@ fn local_status(roots: &[PathBuf]) -> Option<StatusReport> {
 
 fn attribute_to_local_hooks(
     records: HookRecords,
+    traced: Vec<(Rc<KnownHook>, RunStats)>,
     status: Option<&StatusReport>,
 ) -> Vec<HookHistory> {
     let mut hooks = Vec::new();
@@ -121,7 +158,7 @@ fn attribute_to_local_hooks(
         }));
         findings.extend(checked.findings.iter().cloned());
     }
-    transcript::attribute_runs(records, &hooks, &findings)
+    transcript::attribute_runs(records, traced, &hooks, &findings)
 }
 
 /// What has become of a hook that went wrong. `None` if that is not known.

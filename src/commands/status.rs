@@ -8,6 +8,7 @@ use super::forecast::forecast_patch;
 use super::local_hooks::{LocalContext, StatusReport, collect_status_with_records, healing_status};
 use super::triage::open_faults;
 use crate::output;
+use crate::trace::TraceSwitch;
 
 #[derive(clap::Args)]
 pub(super) struct StatusArgs {
@@ -28,6 +29,7 @@ pub(super) fn run(args: &StatusArgs) -> anyhow::Result<Exit> {
     let local = LocalContext::open(host)?;
     let mut status = collect_status_with_records(&local);
     let healing = healing_status(&local, &status);
+    status.notices.extend(tracing_notice(&local, &status));
     if let Some(name) = name.filter(|_| host.is_none()) {
         anyhow::ensure!(
             !status.hosts.is_empty(),
@@ -56,6 +58,15 @@ pub(super) fn run(args: &StatusArgs) -> anyhow::Result<Exit> {
         }
     }
     exit_status(&status)
+}
+
+/// Says that hooks are being traced, or still pay for it.
+fn tracing_notice(local: &LocalContext, status: &StatusReport) -> Option<String> {
+    if let Some(switch) = TraceSwitch::active(&local.state) {
+        return Some(output::trace::switch_sentence(&switch));
+    }
+    let has_tracers = status.hooks().any(|it| it.hook.tracer().is_some());
+    has_tracers.then(|| "Tracing has ended, and some hooks still start through the launcher for it. `hookwright trace off` puts them back.".into())
 }
 
 /// A machine with no host is an error, so that finding nothing does not read as healthy.

@@ -101,6 +101,22 @@ pub(super) fn attribute<'a>(
     sightings
 }
 
+/// Calls `visit` with each recorded run that can be of one hook only.
+pub fn visit_certain_runs(
+    hooks: &HostHooks,
+    format: &dyn TranscriptFormat,
+    sessions: &[RecentSession],
+    visit: &mut dyn FnMut(&Hook, &TimedRun, &RecentSession),
+) {
+    let sightings = attribute(hooks, format, sessions);
+    for hook in &hooks.inventory.hooks {
+        let own = sightings.get(&Rc::as_ptr(hook)).into_iter().flatten();
+        for sighting in own.filter(|sighting| sighting.is_certain) {
+            visit(hook, sighting.run, sighting.session);
+        }
+    }
+}
+
 fn group_runs(sessions: &[RecentSession]) -> Vec<Group<'_>> {
     let mut groups = IndexMap::<_, Group>::new();
     for session in sessions {
@@ -175,6 +191,9 @@ impl<'a> CandidateFinder<'a> {
     fn hooks_named(&self, record: &RecordedRun) -> Vec<Candidate<'a>> {
         let unwrapped = unwrap_launcher_command(&record.name);
         let name = unwrapped.as_deref().unwrap_or(&record.name);
+        // Tracing leaves a hook the one that it was.
+        let is_traced = record.name.contains(" --as-is ");
+        let entry = if is_traced { name } else { &record.name };
         let plugin = record.plugin.as_deref();
         let hooks = self.hooks.inventory.hooks.iter();
         let mut named: Vec<_> = hooks
@@ -185,7 +204,7 @@ impl<'a> CandidateFinder<'a> {
                     .matches_recorded_name(hook, name, plugin.as_slice())
             })
             .take(MAX_CANDIDATES)
-            .map(|hook| (hook, self.format.compare_with_entry(hook, &record.name)))
+            .map(|hook| (hook, self.format.compare_with_entry(hook, entry)))
             .collect();
         if named.iter().any(|(_, found)| *found == EntryMatch::Same) {
             named.retain(|(_, found)| *found != EntryMatch::Earlier);

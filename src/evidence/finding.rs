@@ -58,7 +58,10 @@ pub fn describe_failure(hook: &Hook, code: Option<&HookCode>, failure: &Failure)
         let reason = shorten(&failure.message);
         return format!("The launcher recorded that this hook {reason}{circumstances}.");
     }
-    let host = host(hook.host).display_name();
+    let witness = match failure.source {
+        Source::Trace => "Tracing",
+        _ => host(hook.host).display_name(),
+    };
     let who = match failure.doubt {
         Some(Doubt::SharedName) => {
             "this hook, or another that its records do not tell apart from it,"
@@ -71,12 +74,21 @@ pub fn describe_failure(hook: &Hook, code: Option<&HookCode>, failure: &Failure)
             blocked_action(hook)
         ),
         RunResult::FailedQuietly => "failed and then exited with 0, as if all was well".into(),
+        RunResult::BadOutput if failure.source == Source::Trace => {
+            "gave output that its host could not use".into()
+        }
         RunResult::BadOutput => "gave output that it could not use".into(),
         RunResult::TimedOut => "ran until its time limit, and was ended without an answer".into(),
         RunResult::Looped => {
             format!("kept a turn from ending {LOOP_BLOCKS} or more times in a row")
         }
-        _ => "failed".into(),
+        _ => match failure
+            .exit_code
+            .filter(|code| failure.source == Source::Trace && *code != 0)
+        {
+            Some(code) => format!("failed with exit code {code}"),
+            None => "failed".into(),
+        },
     };
     let cause = if let Some((exit_code, meaning)) = lost_curl_error(code, failure) {
         format!(": curl {meaning} (exit {exit_code}), and its message is thrown away.")
@@ -85,7 +97,7 @@ pub fn describe_failure(hook: &Hook, code: Option<&HookCode>, failure: &Failure)
     } else {
         ".".into()
     };
-    format!("{host} recorded that {who} {what}{circumstances}{cause}")
+    format!("{witness} recorded that {who} {what}{circumstances}{cause}")
 }
 
 fn blocked_action(hook: &Hook) -> &'static str {

@@ -13,6 +13,8 @@ use super::launcher;
 use super::record::{Doubt, Failure, HookRecord, Recovery, Source};
 use super::scope::{SessionPlace, project_of};
 use super::subject::HostHooks;
+use super::traced;
+use crate::trace::HookRun;
 use crate::transcript::{RecentSession, RunResult};
 
 /// One sound run for the same tool ends a failure. It takes this many that prove less, such as those for other tools.
@@ -24,6 +26,7 @@ pub fn judge_hooks<'a>(
     format: Option<&dyn TranscriptFormat>,
     sessions: &[RecentSession],
     launcher_failures: &[FailureRecord],
+    traced_runs: &[HookRun],
 ) -> Vec<(&'a Rc<Hook>, HookRecord)> {
     let mut sightings = format
         .map(|format| attribute(hooks, format, sessions))
@@ -49,12 +52,14 @@ pub fn judge_hooks<'a>(
         }
         let sightings = sightings.remove(&Rc::as_ptr(hook)).unwrap_or_default();
         let launcher_record = launcher::latest_record(hook, launcher_failures);
+        let changes = Changes::of(hooks, hook);
         let judge = Judge {
+            traced: traced::current_runs(hooks, hook, changes.code, traced_runs),
             hooks,
             hook,
             format,
             sessions: &sessions,
-            changes: Changes::of(hooks, hook),
+            changes,
             answered_until: launcher::answered_until(hook, launcher_record),
         };
         records.push((hook, judge.judge(&sightings, launcher_record)));
@@ -70,6 +75,8 @@ struct Judge<'a> {
     sessions: &'a [(&'a RecentSession, bool)],
     changes: Changes<'a>,
     answered_until: Option<Timestamp>,
+    /// The runs that `trace` has recorded since it last changed.
+    traced: Vec<&'a HookRun>,
 }
 
 /// What a recorded failure counts for today.
@@ -93,7 +100,8 @@ impl Judge<'_> {
         let (current, outdated): (Vec<_>, Vec<_>) =
             all.iter().partition(|it| self.changes.is_current(it));
         let mut record = HookRecord {
-            has_sound_run: current.iter().any(|it| it.is_certain && self.is_sound(it)),
+            has_sound_run: current.iter().any(|it| it.is_certain && self.is_sound(it))
+                || self.sound_traced_runs().next().is_some(),
             changed: self.changes.code,
             ..HookRecord::default()
         };
@@ -107,6 +115,7 @@ impl Judge<'_> {
             launcher_record.and_then(|it| self.weigh_launcher_failure(it, &current)),
             self.weigh_latest_failure(&here),
             self.weigh_latest_failure(&current),
+            self.weigh_traced_failure(&current),
         ];
         for weight in weights.into_iter().flatten() {
             match weight {
@@ -190,10 +199,47 @@ impl Judge<'_> {
         if self.has_recovered(&failed, runs) {
             return Some(Weight::Over(Recovery::RanSoundly));
         }
-        if self.format.is_none() {
+        if self.format.is_none() && !self.is_being_traced() {
             failure.doubt = Some(Doubt::LaterRunsUnknown);
         }
         Some(Weight::Stands(failure))
+    }
+
+    /// It comes last, since the host's own record of a failure also has the hook's message.
+    fn weigh_traced_failure(&self, runs: &[&Sighting]) -> Option<Weight> {
+        let failures = || self.traced.iter().filter(|run| run.result.is_failure());
+        let latest = failures().next_back()?;
+        let failed = FailedRun {
+            time: latest.end(),
+            result: latest.result,
+            subject: latest.tool.as_deref().unwrap_or_default(),
+            occasion_id: latest.call.as_deref().unwrap_or_default(),
+            other_session: None,
+        };
+        if self.has_recovered(&failed, runs) {
+            return Some(Weight::Over(Recovery::RanSoundly));
+        }
+        let last_sound = self.sound_traced_runs().map(|run| run.start).max();
+        let in_a_row = failures().filter(|run| Some(run.start) >= last_sound);
+        Some(Weight::Stands(Failure {
+            source: Source::Trace,
+            result: latest.result,
+            message: String::new(),
+            exit_code: latest.exit,
+            time: latest.end(),
+            count: in_a_row.count().max(1),
+            other_project: None,
+            doubt: (!self.is_being_traced()).then_some(Doubt::LaterRunsUnknown),
+        }))
+    }
+
+    fn is_being_traced(&self) -> bool {
+        self.hooks.is_traced && (self.hook.tracer().is_some() || !self.traced.is_empty())
+    }
+
+    fn sound_traced_runs(&self) -> impl Iterator<Item = &HookRun> {
+        let runs = self.traced.iter().copied();
+        runs.filter(|run| matches!(run.result, RunResult::Succeeded | RunResult::Blocked))
     }
 
     fn is_failure(&self, sighting: &Sighting) -> bool {
@@ -212,18 +258,25 @@ impl Judge<'_> {
     }
 
     fn has_recovered(&self, failed: &FailedRun, runs: &[&Sighting]) -> bool {
-        let mut weak_runs = 0;
-        for sighting in runs.iter().filter(|it| self.is_sound(it)) {
+        let by_host = runs.iter().filter(|it| self.is_sound(it)).map(|sighting| {
             let (run, record) = (sighting.run, &sighting.run.record);
-            let is_later = run.time > failed.time
-                && (record.occasion_id.is_empty() || record.occasion_id != failed.occasion_id);
+            (run.time, run.result, &*record.subject, &*record.occasion_id)
+        });
+        let traced = self.sound_traced_runs().map(|run| {
+            let [subject, occasion_id] =
+                [&run.tool, &run.call].map(|it| it.as_deref().unwrap_or_default());
+            (run.start, run.result, subject, occasion_id)
+        });
+        let mut weak_runs = 0;
+        for (time, result, subject, occasion_id) in by_host.chain(traced) {
+            let is_later =
+                time > failed.time && (occasion_id.is_empty() || occasion_id != failed.occasion_id);
             // Every loop starts with a few blocks that are not one yet.
-            let may_loop_again =
-                failed.result == RunResult::Looped && run.result == RunResult::Blocked;
+            let may_loop_again = failed.result == RunResult::Looped && result == RunResult::Blocked;
             if !is_later || may_loop_again {
                 continue;
             }
-            if failed.subject.is_empty() || failed.subject == record.subject {
+            if failed.subject.is_empty() || failed.subject == subject {
                 return true;
             }
             weak_runs += 1;

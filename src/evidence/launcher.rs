@@ -9,8 +9,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::record::{Failure, Source};
 use crate::transcript::RunResult;
 
-/// The launcher shortens a command to this many characters.
-const LABEL_CHARS: usize = 200;
 /// The host records the launcher's answer a little after the launcher has recorded the failure behind it.
 const RECORDING_DELAY: SignedDuration = SignedDuration::from_secs(2);
 /// How long the launcher's records last.
@@ -24,7 +22,7 @@ pub(super) fn latest_record<'a>(
     if newest_first.is_empty() || (hook.wrapper().is_none() && hook.built_in().is_none()) {
         return None;
     }
-    let label = label(hook);
+    let label = FailureRecord::label_for(&hook.summary());
     let root = hook.plugin().map(|plugin| plugin.root.as_path());
     newest_first.iter().find(|record| {
         record.command == label
@@ -38,15 +36,6 @@ pub(super) fn latest_record<'a>(
                 .as_ref()
                 .is_none_or(|event| *event == hook.event)
     })
-}
-
-fn label(hook: &Hook) -> String {
-    let printable = |c: char| if c.is_control() { ' ' } else { c };
-    hook.summary()
-        .chars()
-        .take(LABEL_CHARS)
-        .map(printable)
-        .collect()
 }
 
 /// The launcher drops such a record as soon as the hook starts. The others stay, however well it runs later.

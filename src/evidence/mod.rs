@@ -8,7 +8,9 @@ mod launcher;
 mod record;
 mod scope;
 mod subject;
+mod traced;
 
+pub use attribution::visit_certain_runs;
 pub use finding::{CURL_ERRORS, describe_failure, failing_hook_finding};
 pub use judge::judge_hooks;
 pub use record::{Failure, HookRecord, Recovery};

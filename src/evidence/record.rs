@@ -45,6 +45,7 @@ pub struct Failure {
 pub enum Source {
     Host,
     Launcher,
+    Trace,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

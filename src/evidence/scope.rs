@@ -29,6 +29,17 @@ fn declaring_folder(hook: &Hook) -> Option<&Path> {
     folders.find(|folder| folder.ends_with(name))?.parent()
 }
 
+/// Such a hook is the user's in every project, and runs another script in each.
+pub(super) fn runs_code_of_project(hooks: &HostHooks, hook: &Rc<Hook>) -> bool {
+    let inventory = hooks.inventory;
+    let is_of_project = |file: &Rc<Path>| {
+        let is_of_plugin = hook.plugin().is_some_and(|it| file.starts_with(&it.root));
+        file.starts_with(&inventory.project) && !is_of_plugin
+    };
+    !inventory.home.starts_with(&inventory.project)
+        && hooks.code.files(hook).iter().any(is_of_project)
+}
+
 /// Where a session ran, as seen from the working directory.
 #[derive(Clone, Copy)]
 pub(super) struct SessionPlace<'a> {
@@ -52,19 +63,8 @@ impl SessionPlace<'_> {
                 self.started_in(project)
                     || (is_loaded_here && self.started_in(&inventory.start_dir))
             }
-            None => self.is_this_project() || !self.runs_code_of_project(hook),
+            None => self.is_this_project() || !runs_code_of_project(self.hooks, hook),
         }
-    }
-
-    /// Such a hook is the user's in every project, and runs another script in each.
-    fn runs_code_of_project(&self, hook: &Rc<Hook>) -> bool {
-        let inventory = self.hooks.inventory;
-        let is_of_project = |file: &Rc<Path>| {
-            let is_of_plugin = hook.plugin().is_some_and(|it| file.starts_with(&it.root));
-            file.starts_with(&inventory.project) && !is_of_plugin
-        };
-        !inventory.home.starts_with(&inventory.project)
-            && self.hooks.code.files(hook).iter().any(is_of_project)
     }
 
     /// A path from a transcript is only compared, and never looked up: it may name a slow disk or another machine.

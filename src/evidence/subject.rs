@@ -40,4 +40,6 @@ pub struct HostHooks<'a> {
     pub just_repaired: HashSet<&'a str>,
     /// The folders of the PATH that hooks get.
     pub path: Vec<PathBuf>,
+    /// Whether `trace` is recording this host's hooks.
+    pub is_traced: bool,
 }

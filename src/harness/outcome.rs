@@ -133,6 +133,16 @@ impl EventOutcome {
             .unwrap_or_default()
     }
 
+    /// The hooks whose verdict holds. There are none if no hook decides anything.
+    pub fn deciding_hooks(&self) -> Vec<&Rc<Hook>> {
+        let verdict = self.verdict();
+        let answered = self.hooks.iter().zip(self.answers());
+        answered
+            .filter(|(_, answer)| verdict != Verdict::Pass && answer.verdict == verdict)
+            .map(|(hook, _)| hook)
+            .collect()
+    }
+
     /// The reasons of the hooks whose verdict holds.
     pub fn reasons(&self) -> Vec<&str> {
         let verdict = self.verdict();

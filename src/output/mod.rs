@@ -24,6 +24,7 @@ mod shorten;
 mod snippet;
 mod status;
 mod terminal;
+pub mod trace;
 mod unmeasured;
 pub mod vendor;
 pub mod which;

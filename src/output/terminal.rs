@@ -20,17 +20,22 @@ pub(super) static IS_COLOUR_OFF: LazyLock<bool> =
 
 /// Writes to stdout, without the styles unless that is a terminal that wants them. A closed pipe is no error.
 pub fn print(text: &str) {
+    let _ = try_print(text);
+}
+
+/// Like [`print`], for a caller that stops once nobody reads.
+pub fn try_print(text: &str) -> std::io::Result<()> {
     // The last defence, for text that its writer did not sanitise.
     let is_stray = |c| is_unsafe_to_print(c) && !matches!(c, '\n' | '\t' | '\u{1b}');
     let text = &escape_chars(text, is_stray, |c| c.escape_default().to_string());
     // Left to strip the styles itself, anstream would write each line separately.
-    let _ = if *IS_COLOUR_OFF {
+    if *IS_COLOUR_OFF {
         std::io::stdout()
             .lock()
             .write_all(without_styles(text).as_bytes())
     } else {
         anstream::stdout().lock().write_all(text.as_bytes())
-    };
+    }
 }
 
 /// Removes the styles. Other people's text has been sanitised, so each escape starts one of our styles.
@@ -48,13 +53,16 @@ pub fn print_json(value: &impl serde::Serialize) {
 
 /// Writes JSON that is already laid out, and a line feed.
 pub fn print_json_text(text: &str) {
-    // JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
-    let text = escape_chars(
+    let _ = writeln!(std::io::stdout().lock(), "{}", escape_json_text(text));
+}
+
+/// JSON escapes the C0 controls only. The others can stand only inside a string, where an escape is the same.
+pub(super) fn escape_json_text(text: &str) -> Cow<'_, str> {
+    escape_chars(
         text,
         |c| c >= '\u{7f}' && is_unsafe_to_print(c),
         |c| format!("\\u{:04x}", u32::from(c)),
-    );
-    let _ = writeln!(std::io::stdout().lock(), "{text}");
+    )
 }
 
 /// Says on stderr why the job could not be done. It takes one line, since any part of it may be a plugin's text.

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use hookwright_core::hosts::transcript::FORMATS;
 use hookwright_core::model::{Finding, Hook, LoadState, Severity};
-use hookwright_protocol::wrapped::{OriginalCommand, WrappedCommand, is_launcher, unescape};
+use hookwright_core::repair::KnownHook;
+use hookwright_protocol::wrapped::{WrappedCommand, is_launcher, unescape};
 
 use super::hooks::{HookRecords, RunStats};
 use super::symptom;
@@ -39,9 +40,11 @@ pub struct Cause {
     pub is_repairable: bool,
 }
 
-/// Matches recorded runs to this machine's hooks. Those that failed come first, and then those that took the most time.
+/// Matches the runs in transcripts to this machine's hooks, and adds the `traced` ones. The hooks that failed come first,
+/// and then those that took the most time.
 pub fn attribute_runs(
     records: HookRecords,
+    traced: Vec<(Rc<KnownHook>, RunStats)>,
     hooks: &[LocalHook],
     findings: &[Finding],
 ) -> Vec<HookHistory> {
@@ -69,6 +72,29 @@ pub fn attribute_runs(
             }
         })
         .collect();
+    for (known, runs) in traced {
+        let is_it = |hook: &Rc<Hook>| hook.id == known.id;
+        if let Some(history) = histories
+            .iter_mut()
+            .find(|it| matches!(&it.candidates[..], [hook] if is_it(hook)))
+        {
+            history.runs.complete_with(runs);
+            continue;
+        }
+        let candidates: Vec<_> = hooks
+            .iter()
+            .map(|it| it.hook.clone())
+            .filter(is_it)
+            .take(1)
+            .collect();
+        histories.push(HookHistory {
+            causes: likely_causes(&runs, &candidates, findings),
+            event: known.event.clone(),
+            command: known.command.clone(),
+            runs,
+            candidates,
+        });
+    }
     histories
         .sort_by_key(|hook| Reverse((hook.runs.failure_count(), hook.runs.total_milliseconds())));
     histories
@@ -79,10 +105,7 @@ pub fn unwrap_launcher_command(name: &str) -> Option<String> {
     if name.ends_with('"')
         && let Some((_, wrapped)) = WrappedCommand::from_shell_line(name)
     {
-        return Some(match wrapped.command {
-            OriginalCommand::ShellForm(text) => text,
-            OriginalCommand::ExecForm(words) => words.join(" "),
-        });
+        return Some(wrapped.command.to_text());
     }
     let (offset, _) = name
         .match_indices(" run ")

@@ -137,6 +137,31 @@ impl RunStats {
         }
     }
 
+    /// Counts a run that `trace` has recorded.
+    pub fn add_traced(&mut self, result: RunResult, milliseconds: u32, time: Timestamp) {
+        self.add(result, String::new(), Some(time));
+        self.add_durations([(milliseconds, 1)]);
+    }
+
+    /// Takes in a second record of the same hook. The two overlap, so of each count the greater holds.
+    pub fn complete_with(&mut self, other: Self) {
+        if other.total >= self.total {
+            self.duration_counts = other.duration_counts;
+        }
+        for (own, count) in [
+            (&mut self.total, other.total),
+            (&mut self.blocked, other.blocked),
+            (&mut self.failed, other.failed),
+            (&mut self.blocked_by_accident, other.blocked_by_accident),
+            (&mut self.bad_output, other.bad_output),
+            (&mut self.timed_out, other.timed_out),
+        ] {
+            *own = count.max(*own);
+        }
+        self.total = self.total.max(self.failure_count());
+        self.last_failure_time = self.last_failure_time.max(other.last_failure_time);
+    }
+
     pub(super) fn merge(&mut self, other: Self) {
         self.total += other.total;
         self.blocked += other.blocked;

@@ -17,10 +17,10 @@ mod turn;
 
 pub use cause::{Cause, HookHistory, LocalHook, attribute_runs, unwrap_launcher_command};
 pub use files::TranscriptFiles;
-pub use hooks::HookRecords;
+pub use hooks::{HookRecords, RunStats};
 pub use incident::{Incident, IncidentKind, StallOutcome};
 pub use recent::{CLOCK_TOLERANCE, RecentSession, TimedRun, recent_sessions};
 pub use report::TranscriptReport;
-pub use runs::{LOOP_BLOCKS, RunResult};
+pub use runs::{LOOP_BLOCKS, RunResult, judge_run};
 pub use scan::scan;
 pub use since::StartTime;

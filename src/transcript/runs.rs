@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use hookwright_core::hosts::transcript::{RecordedRun, RowKind, RunOutcome};
 use hookwright_protocol::{EventKind, event_kind};
+use serde::{Deserialize, Serialize};
 
 use super::accident;
 
@@ -13,7 +14,9 @@ const MAX_MESSAGE_BYTES: usize = 4096;
 /// No real turn ends with more runs.
 const MAX_STOP_RUNS: usize = 1000;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// The names are stored in the records of `trace`, and printed in its JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum RunResult {
     Succeeded,
     /// It did not fail, and nothing shows that it did its job.
@@ -42,6 +45,13 @@ pub struct JudgedRun {
     pub record: RecordedRun,
     /// `None` where a summary repeats a run that had a row of its own. Only its time can be new.
     pub result: Option<RunResult>,
+}
+
+/// What became of a run of which nothing else is known.
+pub fn judge_run(mut run: RecordedRun) -> RunResult {
+    keep_both_ends(&mut run.message);
+    keep_both_ends(&mut run.output);
+    RunJudge::default().judge(&mut run)
 }
 
 /// Takes in one transcript's rows, in their order.

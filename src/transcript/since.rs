@@ -16,7 +16,7 @@ impl StartTime {
     }
 
     /// Whether a report counts this time. What has no time is counted rather than hidden.
-    pub(super) fn includes(self, time: Option<Timestamp>) -> bool {
+    pub fn includes(self, time: Option<Timestamp>) -> bool {
         match (self.0, time) {
             (Some(since), Some(time)) => time >= since,
             _ => true,

@@ -30,7 +30,7 @@ pub use hosts::{
     exported_names,
 };
 pub use os::Os;
-pub use program::program_name;
+pub use program::{first_word, program_name};
 pub use quote::{posix_quote, quote, quote_pasted_value};
 pub use runtime::Runtime;
 pub use shell::{ShellContext, ShellSpec, UnixShell, WindowsShell, login_shell_name};

@@ -18,3 +18,17 @@ pub fn program_name(program: &str) -> Cow<'_, str> {
         name.into()
     }
 }
+
+/// The first word of a command line, without its quotes, as a host looks at it before any shell does.
+pub fn first_word(text: &str) -> &str {
+    let text = text.trim_start();
+    for quote in ['"', '\''] {
+        if let Some((word, _)) = text
+            .strip_prefix(quote)
+            .and_then(|rest| rest.split_once(quote))
+        {
+            return word;
+        }
+    }
+    text.split_whitespace().next().unwrap_or_default()
+}

@@ -10,6 +10,7 @@ pub mod recorded_runs;
 pub mod repair_goal;
 pub mod slow_starts;
 pub mod status_report;
+pub mod traced_runs;
 
 pub use context::LocalContext;
 pub use healing_status::{HealerState, HealingStatus, healing_status};

@@ -4,19 +4,24 @@ use std::env;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use hookwright_core::hosts::HostContext;
-use hookwright_core::hosts::transcript::FORMATS;
+use hookwright_core::hosts::transcript::{FORMATS, TranscriptFormat};
 use hookwright_core::model::{Finding, Hook, Inventory, Severity};
-use hookwright_core::repair::{RepairScope, filter_by_owner};
+use hookwright_core::repair::{JournalFile, RepairScope, filter_by_owner};
 use hookwright_core::rules;
 use hookwright_core::target::Target;
+use hookwright_protocol::HostName;
 
 use super::context::LocalContext;
 use super::hook_state::{HookState, hook_states};
 use super::status_report::{StatusReport, collect_status};
-use crate::evidence::{Failure, HostHooks, failing_hook_finding, judge_hooks};
-use crate::transcript::{recent_sessions, symptom};
+use super::traced_runs::{known_hooks_of, traced_runs};
+use crate::evidence::{
+    CodeByHook, Failure, HostHooks, failing_hook_finding, judge_hooks, visit_certain_runs,
+};
+use crate::trace::TraceSwitch;
+use crate::transcript::{RecentSession, TimedRun, recent_sessions, symptom};
 
 /// Where the records are, and what they cannot know of yet.
 #[derive(Default)]
@@ -35,6 +40,9 @@ pub fn collect_status_with_records(local: &LocalContext) -> StatusReport {
 }
 
 pub fn add_records(local: &LocalContext, status: &mut StatusReport, options: &RecordOptions) {
+    let inventories = status.hosts.iter().map(|(_, checked)| &checked.inventory);
+    let traced = traced_runs(local, || inventories.flat_map(known_hooks_of).collect());
+    let switch = TraceSwitch::active(&local.state);
     for (host, checked) in &status.hosts {
         let inventory = &checked.inventory;
         if inventory.hooks.is_empty() {
@@ -69,16 +77,21 @@ pub fn add_records(local: &LocalContext, status: &mut StatusReport, options: &Re
             path: env::split_paths(&path.unwrap_or_default())
                 .filter(|folder| folder.is_absolute())
                 .collect(),
+            is_traced: switch.as_ref().is_some_and(|it| it.covers(host.name())),
         };
-        let format = FORMATS
-            .into_iter()
-            .find(|format| format.host() == host.name() && format.records_hook_runs());
+        let format = format_with_hook_runs(host.name());
         let sessions = format.map_or(Vec::new(), |format| {
             let own_roots = format.folders(&local.roots);
             let roots = options.roots.unwrap_or(&own_roots);
             recent_sessions(format, roots, &project_folders(local, inventory))
         });
-        for (hook, record) in judge_hooks(&hooks, format, &sessions, &status.launcher_failures) {
+        for (hook, record) in judge_hooks(
+            &hooks,
+            format,
+            &sessions,
+            &status.launcher_failures,
+            &traced.runs,
+        ) {
             let key = Rc::as_ptr(hook);
             if let Some(failure) = &record.failure
                 && !hooks.with_errors.contains(&key)
@@ -94,6 +107,45 @@ pub fn add_records(local: &LocalContext, status: &mut StatusReport, options: &Re
             status.records.insert(key, record);
         }
     }
+}
+
+/// Calls `visit` with each run that the hosts' transcripts have of the hooks with these ids.
+pub fn runs_in_transcripts(
+    local: &LocalContext,
+    ids: &[&str],
+    visit: &mut dyn FnMut(&Hook, &TimedRun, &RecentSession),
+) {
+    let journal = JournalFile::read(&local.state, &local.roots).unwrap_or_default();
+    for (host, mut inventory) in local.discover().hosts {
+        journal.ids.apply(&mut inventory);
+        let is_wanted = |hook: &Hook| ids.contains(&hook.id.as_str());
+        let format = format_with_hook_runs(host.name());
+        let Some(format) = format.filter(|_| inventory.hooks.iter().any(|it| is_wanted(it))) else {
+            continue;
+        };
+        let hooks = HostHooks {
+            host,
+            inventory: &inventory,
+            files: &local.files,
+            code: &CodeByHook::default(),
+            with_errors: HashSet::default(),
+            just_repaired: HashSet::default(),
+            path: Vec::new(),
+            is_traced: false,
+        };
+        let roots = format.folders(&local.roots);
+        let sessions = recent_sessions(format, &roots, &project_folders(local, &inventory));
+        visit_certain_runs(&hooks, format, &sessions, &mut |hook, run, session| {
+            if is_wanted(hook) {
+                visit(hook, run, session);
+            }
+        });
+    }
+}
+
+fn format_with_hook_runs(host: HostName) -> Option<&'static dyn TranscriptFormat> {
+    let mut formats = FORMATS.into_iter();
+    formats.find(|format| format.host() == host && format.records_hook_runs())
 }
 
 /// A finding with a repair, if the host did not find a program that the terminal does. Its requirement is that program.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 use hookwright_core::repair::{
-    ApprovalPolicy, FolderRecord, JournalFile, LauncherStartError, LockedState,
+    ApprovalPolicy, FolderRecord, JournalFile, LauncherStartError, LockedState, RepairScope,
     ensure_launcher_installed,
 };
 use hookwright_core::rules;
@@ -13,6 +13,7 @@ use hookwright_core::rules;
 use super::plan::PatchPlan;
 use super::result::PatchResult;
 use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
+use crate::commands::trace::switching;
 
 /// How often to start over when something else changes a file meanwhile.
 const MAX_ATTEMPTS: usize = 3;
@@ -48,7 +49,11 @@ pub fn patch(local: &LocalContext, request: &RepairRequest) -> anyhow::Result<Pa
     }
     let locked = LockedState::lock(&local.state)?;
     remember_terminal(local, &plan);
-    apply(plan, local, request, approvals, &locked)
+    let mut patched = apply(plan, local, request, approvals, &locked)?;
+    // A repair of a traced hook's text takes its tracer away.
+    let upkeep = switching::keep_up(local, &locked, RepairScope::Local);
+    patched.status.notices.extend(upkeep.notices);
+    Ok(patched)
 }
 
 /// Tells the launcher of the terminal's folders, and says whether any was new to it. A failure costs only their use.

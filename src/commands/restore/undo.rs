@@ -16,6 +16,8 @@ use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::folder_record::{has_unreadable_settings, load_folder_record};
 use crate::commands::local_hooks::healing_status::has_heal_hook;
 use crate::commands::port::undo::{has_ports, undo_ports};
+use crate::commands::trace::entries::EntryChanges;
+use crate::commands::trace::switching;
 
 #[derive(Default)]
 pub struct RestoreResult {
@@ -53,6 +55,7 @@ pub fn restore(local: &LocalContext) -> anyhow::Result<RestoreResult> {
         .chain(journal.folders.iter().map(|record| &record.folder.host))
         .any(|host| local.includes_host(host))
         && !has_ports(local)
+        && !switching::is_in_use(local)
     {
         let restored = plan_restore(local, &mut journal).restored;
         if local.files.changes().is_empty() {
@@ -65,7 +68,11 @@ pub fn restore(local: &LocalContext) -> anyhow::Result<RestoreResult> {
 /// There is room in memory for only so many large files, so after a pass that has restored some, another follows.
 pub fn restore_locked(local: &LocalContext, locked: &LockedState) -> anyhow::Result<RestoreResult> {
     let size = |path: &PathBuf| path.metadata().map_or(0, |found| found.len());
-    // Ported entries go first, since the undoing of a repair would leave them be.
+    let mut tracing = EntryChanges::default();
+    if switching::is_in_use(local) {
+        tracing = switching::switch_off_locked(local, locked)?.entries;
+    }
+    // Ported entries go next, since the undoing of a repair would leave them be.
     let ports = undo_ports(local, locked)?;
     let mut restored = restore_once(&local.with_fresh_files(), locked)?;
     let mut written: u64 = restored.files.keys().map(size).sum();
@@ -86,6 +93,17 @@ pub fn restore_locked(local: &LocalContext, locked: &LockedState) -> anyhow::Res
         let known = restored.files.entry(path).or_insert(outcome);
         *known = outcome.max(*known);
     }
+    for path in tracing.files.into_keys() {
+        restored.files.entry(path).or_insert(UndoOutcome::Exact);
+    }
+    for path in tracing.left_traced {
+        restored.files.remove(&path);
+        let reason = "it is still traced. Run this again where its hooks are loaded";
+        restored.not_restored.insert(path, reason.into());
+        restored.needs_state_folder = true;
+    }
+    restored.write_errors.extend(tracing.write_errors);
+    restored.notices.extend(tracing.notices);
     restored.not_restored.extend(ports.not_restored);
     restored.write_errors.extend(ports.write_errors);
     restored.notices.extend(ports.notices);

@@ -4,6 +4,7 @@ mod expect;
 mod file;
 mod mismatch;
 mod observed;
+mod recorded;
 mod update;
 
 pub use file::CaseOptions;
@@ -11,4 +12,5 @@ pub(super) use file::{Case, read_all};
 pub use mismatch::Mismatch;
 pub(super) use mismatch::find_mismatches;
 pub(super) use observed::Observed;
+pub use recorded::recorded_case;
 pub(super) use update::update;

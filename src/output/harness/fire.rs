@@ -81,6 +81,14 @@ pub fn text(result: &FireResult) -> String {
         outcome.verdict().as_str(),
         describe_verdict(outcome)
     );
+    for hook in outcome.deciding_hooks() {
+        let _ = writeln!(
+            text,
+            "Decided by {}: {}",
+            sanitise(&hook.id),
+            sanitise(&hook.summary())
+        );
+    }
     if let Some(input) = outcome.updated_input() {
         let _ = write!(
             text,
@@ -224,6 +232,7 @@ pub fn json(result: &FireResult) -> Value {
     json!({
         "version": 1,
         "verdict": outcome.verdict(),
+        "decided_by": outcome.deciding_hooks().iter().map(|hook| hook.id.as_str()).collect::<Value>(),
         "host": outcome.host.name().as_str(),
         "event": outcome.event().name,
         "reasons": outcome.reasons(),

@@ -173,7 +173,7 @@ impl ShellSource {
                     &(to_outer(span.start, false)..to_outer(span.end, true)),
                 )
             }
-            (SourceOrigin::Command, Some(command)) if command.wrapper.is_none() => {
+            (SourceOrigin::Command, Some(command)) if command.outer_wrapper().is_none() => {
                 // The words of an exec-form command are joined by NUL, and each has a node of its own.
                 let before = match self.dialect {
                     None => self.text.get(..span.start).unwrap_or_default(),

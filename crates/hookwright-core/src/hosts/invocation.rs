@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hookwright_protocol::wrapped::OriginalCommand;
 use hookwright_protocol::{
     Dialect, Meaning, Os, Pasting, ShellContext, UnixShell, WindowsShell, program_name,
 };
@@ -88,11 +89,15 @@ pub(super) fn invocation(
             && (inventory.loses_exit_2 || spec.shell.powershell_suffix(os).is_empty()),
         runs_sh_files_with_bash: prefers_git_bash
             && dialect == Dialect::Bash
-            && command.args.is_none(),
+            && (command.args.is_none() || is_traced_line(command)),
         sets_exec_bit: false,
         calls_quoted_program: false,
         is_zsh: spec.shell.is_zsh(os, account_shell.as_deref()),
         working_dir: inventory.project.clone(),
         working_dir_policy: spec.working_dir,
     }
+}
+
+fn is_traced_line(command: &HookCommand) -> bool {
+    command.tracer.is_some() && matches!(command.untraced(), OriginalCommand::ShellForm(_))
 }

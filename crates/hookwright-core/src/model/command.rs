@@ -24,6 +24,8 @@ pub struct HookCommand {
     pub wrapper: Option<Wrapper>,
     /// Whether the wrapper is not in the entry, and comes from a script that the host's shell runs first.
     pub is_intercepted: bool,
+    /// The launcher that `trace on` has put around all this. It changes nothing, so the fields above look through it.
+    pub tracer: Option<Box<Wrapper>>,
 }
 
 /// The launcher in front of a command.
@@ -31,6 +33,31 @@ pub struct HookCommand {
 pub struct Wrapper {
     pub launcher: String,
     pub wrapped: WrappedCommand,
+}
+
+impl Wrapper {
+    /// The launcher that `command` starts, if it does nothing more.
+    fn around(command: &OriginalCommand) -> Option<Self> {
+        let (launcher, wrapped) = match command {
+            OriginalCommand::ShellForm(line) => WrappedCommand::from_shell_line(line)?,
+            OriginalCommand::ExecForm(words) => {
+                let (program, args) = words.split_first()?;
+                if !is_launcher(program) {
+                    return None;
+                }
+                (program.clone(), WrappedCommand::from_args(args)?)
+            }
+        };
+        Some(Self { launcher, wrapped })
+    }
+}
+
+fn written_command(node: &Node, args: Option<&Node>) -> Option<OriginalCommand> {
+    let text = node.as_str()?.to_owned();
+    Some(match args {
+        Some(args) => OriginalCommand::ExecForm([vec![text], args.as_strings()?].concat()),
+        None => OriginalCommand::ShellForm(text),
+    })
 }
 
 /// A hook that is hookwright itself.
@@ -71,32 +98,16 @@ impl BuiltInHook {
 impl HookCommand {
     /// Reads a `command` string, and the `args` that make it exec form.
     pub fn from_nodes(node: &Node, args: Option<&Node>, shell: Option<Dialect>) -> Option<Self> {
-        let text = node.as_str()?;
-        let (original, wrapped) = match args {
-            Some(args) => {
-                let args = args.as_strings()?;
-                let entry = if is_launcher(text) {
-                    WrappedCommand::from_args(&args)
-                } else {
-                    None
-                };
-                (
-                    OriginalCommand::ExecForm([vec![text.into()], args].concat()),
-                    entry.map(|entry| (text.into(), entry)),
-                )
-            }
-            None => (
-                OriginalCommand::ShellForm(text.into()),
-                WrappedCommand::from_shell_line(text),
-            ),
-        };
-        let wrapper = wrapped.map(|(launcher, entry)| Wrapper {
-            launcher,
-            wrapped: entry,
-        });
-        let original = wrapper
-            .as_ref()
-            .map_or(original, |wrapper| wrapper.wrapped.command.clone());
+        let mut original = written_command(node, args)?;
+        let mut wrapper = Wrapper::around(&original);
+        let tracer = wrapper.take_if(|outer| outer.wrapped.options.as_is);
+        if let Some(tracer) = &tracer {
+            original = tracer.wrapped.command.clone();
+            wrapper = Wrapper::around(&original);
+        }
+        if let Some(wrapper) = &wrapper {
+            original = wrapper.wrapped.command.clone();
+        }
         Some(Self {
             original,
             node: node.clone(),
@@ -105,20 +116,28 @@ impl HookCommand {
             shell,
             wrapper,
             is_intercepted: false,
+            tracer: tracer.map(Box::new),
         })
+    }
+
+    /// The launcher that the host starts, if it starts one.
+    pub fn outer_wrapper(&self) -> Option<&Wrapper> {
+        self.tracer.as_deref().or(self.wrapper.as_ref())
+    }
+
+    /// What the entry holds when it is not traced: the author's command, with any launcher that is in the entry.
+    pub fn untraced(&self) -> OriginalCommand {
+        match (&self.tracer, &self.wrapper) {
+            (Some(tracer), _) => Some(tracer.wrapped.command.clone()),
+            (None, Some(_)) => written_command(&self.node, self.args.as_ref()),
+            (None, None) => None,
+        }
+        .unwrap_or_else(|| self.original.clone())
     }
 
     /// Which of hookwright's built-in hooks this is, if it is nothing more.
     pub fn built_in(&self) -> Option<BuiltInHook> {
-        let (program, args) = match &self.original {
-            OriginalCommand::ShellForm(text) if text.contains("hookwright") => {
-                parse_hookwright_command_line(text)?
-            }
-            OriginalCommand::ExecForm(words) if is_launcher(words.first()?) => {
-                (words[0].clone(), words[1..].to_vec())
-            }
-            _ => return None,
-        };
+        let (program, args) = self.call_of_hookwright()?;
         let kind = match &args[..] {
             [verb, ..] if verb == "heal" => BuiltInKind::Heal,
             args if *args == ADD_PATH_ARGS => BuiltInKind::AddPath,
@@ -133,6 +152,23 @@ impl HookCommand {
             program: program.into(),
             kind,
         })
+    }
+
+    /// The arguments of a command that calls hookwright and does nothing more.
+    pub fn built_in_args(&self) -> Option<Vec<String>> {
+        self.call_of_hookwright().map(|(_, args)| args)
+    }
+
+    fn call_of_hookwright(&self) -> Option<(String, Vec<String>)> {
+        match &self.original {
+            OriginalCommand::ShellForm(text) if text.contains("hookwright") => {
+                parse_hookwright_command_line(text)
+            }
+            OriginalCommand::ExecForm(words) if is_launcher(words.first()?) => {
+                Some((words[0].clone(), words[1..].to_vec()))
+            }
+            _ => None,
+        }
     }
 }
 

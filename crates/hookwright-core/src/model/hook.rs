@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use hookwright_protocol::keys::entry;
-use hookwright_protocol::wrapped::{OnFailure, OriginalCommand, parse_hookwright_command_line};
+use hookwright_protocol::wrapped::OnFailure;
 use hookwright_protocol::{Event, EventKind, HostName};
 use sha2::{Digest, Sha256};
 
@@ -114,6 +114,10 @@ impl Hook {
         self.command.as_ref()?.wrapper.as_ref()
     }
 
+    pub fn tracer(&self) -> Option<&Wrapper> {
+        self.command.as_ref()?.tracer.as_deref()
+    }
+
     /// Whether the launcher translates between it and its host.
     pub fn is_translated(&self) -> bool {
         self.wrapper().is_some_and(|wrapper| {
@@ -147,9 +151,8 @@ impl Hook {
 
     /// What the hook does, in one text: the author's command, or a URL, tool or prompt.
     pub fn summary(&self) -> String {
-        match self.command.as_ref().map(|command| &command.original) {
-            Some(OriginalCommand::ShellForm(text)) => text.clone(),
-            Some(OriginalCommand::ExecForm(words)) => words.join(" "),
+        match &self.command {
+            Some(command) => command.original.to_text(),
             None => {
                 let fields = [entry::URL, entry::SERVER, entry::TOOL, entry::PROMPT]
                     .map(|key| self.entry.get_str(key));
@@ -206,12 +209,7 @@ pub fn is_written_by_install(command: &HookCommand) -> bool {
     if command.wrapper.is_some() || !command.built_in().is_some_and(|own| own.is_installed()) {
         return false;
     }
-    let args = match &command.original {
-        OriginalCommand::ShellForm(line) => parse_hookwright_command_line(line)
-            .map(|(_, args)| args)
-            .unwrap_or_default(),
-        OriginalCommand::ExecForm(words) => words[1..].to_vec(),
-    };
+    let args = command.built_in_args().unwrap_or_default();
     matches!(
         args.iter().map(String::as_str).collect::<Vec<_>>()[..],
         ["heal", "--announce" | "--changed-only", "--from", _]

@@ -16,24 +16,16 @@ pub enum ApprovalPolicy {
 
 /// Drops a finding's repairs if the first would cost an approval. The finding then names the hooks at risk.
 pub(super) fn drop_repairs_that_lose_approval(context: HostContext, findings: &mut [Finding]) {
-    let approved = context
-        .inventory
-        .hooks
-        .iter()
-        .filter(|hook| hook.approval == Approval::Given);
-    let approved: Vec<_> = approved
-        .filter(|hook| hook.load_state == LoadState::Loaded)
-        .collect();
+    let approved = approved_hooks(context);
     for finding in findings
         .iter_mut()
         .filter(|finding| !finding.repairs.is_empty())
     {
         let at_risk = |repair: &Repair| -> Vec<Rc<Hook>> {
             let loses = |hook: &Hook| {
-                repair
-                    .actions
-                    .iter()
-                    .any(|action| invalidates_approval(context, finding, action, hook))
+                repair.actions.iter().any(|action| {
+                    invalidates_approval(context, finding.hook.as_ref(), action, hook)
+                })
             };
             approved
                 .iter()
@@ -56,18 +48,31 @@ pub(super) fn drop_repairs_that_lose_approval(context: HostContext, findings: &m
     }
 }
 
+/// The hooks whose approval is lost if this one's command is written otherwise.
+pub fn approvals_lost_by_rewriting(context: HostContext, hook: &Rc<Hook>) -> Vec<Rc<Hook>> {
+    let rewriting = RepairAction::EditCommand(Vec::new());
+    let approved = approved_hooks(context).into_iter();
+    approved
+        .filter(|approved| invalidates_approval(context, Some(hook), &rewriting, approved))
+        .cloned()
+        .collect()
+}
+
+fn approved_hooks(context: HostContext<'_>) -> Vec<&Rc<Hook>> {
+    let hooks = context.inventory.hooks.iter();
+    hooks
+        .filter(|hook| hook.approval == Approval::Given && hook.load_state == LoadState::Loaded)
+        .collect()
+}
+
 /// An approval covers a hook's entry and its matcher, and every byte of its plugin, but no file's mode.
 fn invalidates_approval(
     context: HostContext,
-    finding: &Finding,
+    repaired: Option<&Rc<Hook>>,
     action: &RepairAction,
     approved: &Hook,
 ) -> bool {
-    let changed = if action.changes_command() {
-        finding.hook.as_ref()
-    } else {
-        None
-    };
+    let changed = repaired.filter(|_| action.changes_command());
     match (action, approved.plugin()) {
         (RepairAction::MakeExecutable(_), _) => false,
         (_, Some(plugin)) => {

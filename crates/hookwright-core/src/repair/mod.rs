@@ -28,12 +28,13 @@ mod rounds;
 mod stage;
 mod stage_error;
 mod state_file;
+mod tracing;
 mod undo;
 mod watch;
 mod wrapped;
 mod write;
 
-pub use approvals::ApprovalPolicy;
+pub use approvals::{ApprovalPolicy, approvals_lost_by_rewriting};
 pub use atomic_groups::group_repairs_atomically;
 pub use choices::UserChoices;
 pub use commit::{WriteError, commit, is_unchanged_on_disk, remove_file_and_empty_folders};
@@ -56,6 +57,10 @@ pub use ported_file::PortMark;
 pub use registration::{MatcherGroup, Registration};
 pub use rounds::{CheckedInventory, RepairOptions, RepairOutcome, repair_until_stable};
 pub use state_file::StateFile;
+pub use tracing::{
+    KnownHook, TraceJournal, TracingNeed, command_key, form_key, stage_tracing, stage_untracing,
+    tracing_need,
+};
 pub use undo::{UndoError, UndoOutcome, undo_file};
 pub use watch::{WatchList, WatchSnapshot, WatchStatus};
 pub use wrapped::{

@@ -131,7 +131,7 @@ fn is_in_toml(finding: &Finding, repair: &Repair) -> bool {
 }
 
 /// The hook, and those that the host takes for the same. They must stay identical, or each of them runs.
-fn with_duplicates<'a>(
+pub(super) fn with_duplicates<'a>(
     context: HostContext<'a>,
     hook: &'a Rc<Hook>,
 ) -> impl Iterator<Item = &'a Rc<Hook>> {
@@ -204,7 +204,7 @@ fn find_obstacle(
         })
 }
 
-fn command_obstacle(
+pub(super) fn command_obstacle(
     context: HostContext,
     scope: RepairScope,
     hook: &Rc<Hook>,

@@ -1,4 +1,4 @@
-//! Finds the end of a JSON payload as it streams past, and picks the event and the session out of it.
+//! Finds the end of a JSON payload as it streams past, and picks the event, the session and the tool out of it.
 
 use crate::spec::SenderSigns;
 use crate::{EventKind, HostName, event_kind};
@@ -14,6 +14,9 @@ const MAX_KEYS: usize = 64;
 pub struct PayloadFields {
     pub event: Option<String>,
     pub session: Option<String>,
+    pub tool: Option<String>,
+    /// The id of the tool call, which not every host gives.
+    pub call: Option<String>,
     /// The keys at its top.
     keys: Vec<Vec<u8>>,
 }
@@ -148,6 +151,8 @@ impl PayloadScanner {
         let field = match key.as_deref() {
             Some(b"hook_event_name" | b"hookName") => &mut self.fields.event,
             Some(b"session_id" | b"sessionId" | b"conversation_id") => &mut self.fields.session,
+            Some(b"tool_name" | b"toolName") => &mut self.fields.tool,
+            Some(b"tool_use_id") => &mut self.fields.call,
             _ => return,
         };
         *field = Some(String::from_utf8_lossy(&self.string).into_owned());
@@ -189,6 +194,8 @@ mod tests {
             PayloadFields {
                 event: Some("Stop".into()),
                 session: Some("s".into()),
+                tool: None,
+                call: None,
                 keys: ["a", "session_id", "hook_event_name", "b"]
                     .map(Vec::from)
                     .into()

@@ -8,8 +8,7 @@ use super::{LauncherOptions, OnFailure, OriginalCommand, SuppliedProgram, Wrappe
 use crate::translate::WRITTEN_FOR;
 use crate::{Dialect, HostName, Runtime, VersionRange};
 
-const SWITCHES: [&str; 12] = [
-    "--trace",
+const SWITCHES: [&str; 11] = [
     "--as-is",
     "--fast-start",
     "--keep-native",
@@ -40,7 +39,7 @@ const FLAGS_WITH_VALUE: [&str; 14] = [
 ];
 
 /// The options that the first releases of the launcher do not know.
-pub const LATER_OPTIONS: [&str; 13] = [
+pub const LATER_OPTIONS: [&str; 12] = [
     "--python-package",
     "--add-event-name",
     "--python-utf8",
@@ -52,7 +51,6 @@ pub const LATER_OPTIONS: [&str; 13] = [
     "--plugin-data",
     "--keep-native",
     "--fast-start",
-    "--trace",
     "--as-is",
 ];
 
@@ -153,7 +151,6 @@ impl WrappedCommand {
             ("--keep-native", options.keep_native),
             ("--fast-start", options.fast_start),
             ("--off", options.off),
-            ("--trace", options.trace),
             ("--as-is", options.as_is),
         ];
         for (flag, is_on) in switches {
@@ -236,7 +233,6 @@ impl ParsedRunArgs {
             ("--make-tmp", None) => options.make_tmp = true,
             ("--keep-native", None) => options.keep_native = true,
             ("--fast-start", None) => options.fast_start = true,
-            ("--trace", None) => options.trace = true,
             ("--as-is", None) => options.as_is = true,
             ("--off", None) => options.off = true,
             ("--escaped", None) => self.escaped = true,

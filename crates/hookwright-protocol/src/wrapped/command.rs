@@ -26,6 +26,16 @@ pub enum OriginalCommand {
     ExecForm(Vec<String>),
 }
 
+impl OriginalCommand {
+    /// The text, or the words joined by spaces.
+    pub fn to_text(&self) -> String {
+        match self {
+            Self::ShellForm(text) => text.clone(),
+            Self::ExecForm(words) => words.join(" "),
+        }
+    }
+}
+
 /// What the launcher does around the hook.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct LauncherOptions {
@@ -65,8 +75,6 @@ pub struct LauncherOptions {
     /// Skips a package runner or a version manager's shim, where it is certain what that would start.
     pub fast_start: bool,
     pub off: bool,
-    /// Each run is recorded, for as long as tracing is on.
-    pub trace: bool,
     /// The command is started as the host would have started it. Nothing is looked for, supplied or silenced.
     pub as_is: bool,
 }
@@ -91,7 +99,6 @@ impl LauncherOptions {
             || self.plugin_root.is_some()
             || self.plugin_data.is_some()
             || self.fast_start
-            || self.trace
             || self.as_is
     }
 

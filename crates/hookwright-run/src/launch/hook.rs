@@ -11,9 +11,7 @@ use hookwright_protocol::{Dialect, HostName, Meaning, Os, exported_names};
 use super::placeholders::{DeclaredIn, PlaceholderExpander};
 use super::roots::{prepare_roots, set_plugin_folders};
 use crate::runtime::Environment;
-
-/// How much of a command goes into a notice or a record.
-const LABEL_LENGTH: usize = 200;
+use crate::state::FailureRecord;
 
 pub(super) enum ExpandedCommand {
     ShellForm(String),
@@ -53,15 +51,10 @@ impl PreparedHook {
             errors,
         } = parsed;
         let full_text = match &original_command {
-            Some(OriginalCommand::ShellForm(text)) => text.clone(),
-            Some(OriginalCommand::ExecForm(words)) => words.join(" "),
+            Some(command) => command.to_text(),
             None => args.join(" ".as_ref()).to_string_lossy().into_owned(),
         };
-        let label = full_text
-            .chars()
-            .take(LABEL_LENGTH)
-            .map(|c| if c.is_control() { ' ' } else { c })
-            .collect();
+        let label = FailureRecord::label_for(&full_text);
         let is_shell_form = matches!(original_command, Some(OriginalCommand::ShellForm(_)));
         let written_for = options.written_for.or(host);
         let shell = is_shell_form
@@ -88,6 +81,9 @@ impl PreparedHook {
             environment: &environment,
         };
         let command = original_command.map(|original_command| match original_command {
+            OriginalCommand::ShellForm(text) if options.as_is => {
+                ExpandedCommand::ShellForm(expander.expand_as_host(&text))
+            }
             OriginalCommand::ShellForm(text) => {
                 ExpandedCommand::ShellForm(expander.expand_for_launcher(&text))
             }
@@ -95,10 +91,12 @@ impl PreparedHook {
                 // The originals, since a file's name need not be Unicode.
                 let originals = &args[args.len() - words.len()..];
                 let paste = |(word, original): (&String, &OsString)| {
-                    if escaped || original.to_str().is_some() {
-                        expander.expand_word_for_launcher(word).into()
-                    } else {
+                    if !escaped && original.to_str().is_none() {
                         original.clone()
+                    } else if options.as_is {
+                        expander.expand_word_as_host(word).into()
+                    } else {
+                        expander.expand_word_for_launcher(word).into()
                     }
                 };
                 ExpandedCommand::ExecForm(words.iter().zip(originals).map(paste).collect())

@@ -1,6 +1,7 @@
 //! Starts one hook, and answers in its place when it cannot.
 
 mod answer;
+mod as_is;
 mod debug;
 mod error;
 mod exec;
@@ -42,6 +43,7 @@ use self::translate::TranslatedEvent;
 use crate::runtime::{Environment, RuntimeFinder};
 use crate::state::{FailureKind, StateDir};
 
+pub use as_is::{process_as_is, shell_process_as_host};
 pub use no_args::report_missing_args;
 pub use placeholders::{DeclaredIn, PlaceholderExpander};
 pub use shims::run_if_shim;
@@ -76,7 +78,6 @@ Options:
       --forward-slashes    On Windows, write the paths in the hook's input with / for \\
       --make-tmp           On Windows, make the folder that node and Python take /tmp for
       --fast-start         Skip npx, uvx, a version manager's shim and the like, where it is certain what they start
-      --trace              Record the run, while `hookwright trace on` lasts
       --as-is              Start the command as the host would, with none of the launcher's help
       --off                Run nothing and give the neutral answer
 
@@ -139,6 +140,9 @@ fn launch(
             &payload_fields(translated),
             None,
         ));
+    }
+    if hook.options.as_is {
+        return Ok(as_is::exec(hook));
     }
     let mut planner = Planner::new(hook, RuntimeFinder::cached(hook.environment.clone()), build);
     let planned = planner.plan();

@@ -38,7 +38,7 @@ impl Planner<'_> {
 
     /// The shell of a host that takes the account's, as Codex does. A login puts that in SHELL. Its bash may not be the
     /// first on PATH, and an entry that names no dialect gets zsh wherever the host would start that.
-    fn login_shell(&self) -> Option<PathBuf> {
+    pub(super) fn login_shell(&self) -> Option<PathBuf> {
         let environment = self.environment();
         let uses_login_shell = self.hook.host?.spec().shell.unix == UnixShell::Login;
         if !uses_login_shell

@@ -14,6 +14,12 @@ pub(super) fn small_thread() -> thread::Builder {
     thread::Builder::new().stack_size(128 << 10)
 }
 
+/// Bytes that no process writes by chance.
+pub(super) fn random_fence() -> [u8; 16] {
+    let random = RandomState::new();
+    (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes()
+}
+
 /// What a process wrote to one stream.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct CapturedStream {
@@ -100,9 +106,7 @@ impl Capture {
         } = self;
         let (mutex, changed) = &*shared;
         let lock = || mutex.lock().unwrap_or_else(PoisonError::into_inner);
-        let random = RandomState::new();
-        let fence =
-            (u128::from(random.hash_one(0)) << 64 | u128::from(random.hash_one(1))).to_le_bytes();
+        let fence = random_fence();
         lock().fence = Some(fence);
         let _ = fence_writer.write_all(&fence);
         drop(fence_writer);

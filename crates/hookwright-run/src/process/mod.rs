@@ -1,7 +1,12 @@
-//! Starts processes: in this one's place with [`exec_or_wait`], or within limits with [`BoundedCommand`].
+//! Starts processes: in this one's place with [`exec_or_wait`], within limits with [`BoundedCommand`], or overheard with
+//! [`Relay`].
 
 mod capture;
+#[cfg_attr(unix, path = "deputy/unix.rs")]
+#[cfg_attr(windows, path = "deputy/windows.rs")]
+mod deputy;
 mod exit;
+mod relay;
 mod runner;
 mod spec;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -9,7 +14,9 @@ mod spec;
 mod system;
 
 pub use capture::CapturedStream;
+pub use deputy::spawn_detached;
 pub use exit::{OnSignal, ProcessExit};
+pub use relay::{Relay, RelayedRun};
 pub use runner::{BoundedCommand, Cleanup, ProcessInput, ProcessOutput, run_with_timeout};
 pub use spec::ProcessSpec;
 #[cfg(windows)]

@@ -153,7 +153,7 @@ impl Watchdog {
         shell
             .args([
                 "-c",
-                r#"read -r group && { read -r _; kill -9 "-$group"; }"#,
+                r#"read -r target && { read -r _; kill -9 "$target"; }"#,
             ])
             .env_clear();
         shell
@@ -164,8 +164,18 @@ impl Watchdog {
     }
 
     pub(super) fn watch(&mut self, tree: &ProcessTree) {
+        self.name_target(-tree.0.as_raw_nonzero().get());
+    }
+
+    /// For a child that has no group of its own.
+    pub(super) fn watch_process(&mut self, child: &Child) {
+        self.name_target(Pid::from_child(child).as_raw_nonzero().get());
+    }
+
+    /// As `kill` takes it: a group's id has a minus sign.
+    fn name_target(&mut self, id: i32) {
         if let Some(pipe) = self.0.as_mut().and_then(|shell| shell.stdin.as_mut()) {
-            let _ = pipe.write_all(format!("{}\n", tree.0.as_raw_nonzero()).as_bytes());
+            let _ = pipe.write_all(format!("{id}\n").as_bytes());
         }
     }
 }

@@ -15,6 +15,7 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
     TerminateJobObject,
 };
+use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
 use super::exit::{OnSignal, ProcessExit};
@@ -51,6 +52,29 @@ pub fn has_console_to_itself() -> bool {
     unsafe { GetConsoleProcessList(ids.as_mut_ptr(), ids.len() as u32) == 1 }
 }
 
+/// Starts a process that outlives this one, if it can.
+pub fn spawn_detached(command: &mut Command) {
+    keep_own_streams_private();
+    let _ = command.creation_flags(window_flag()).spawn();
+}
+
+/// How much can be read without waiting. `None` once nothing more can come.
+pub(super) fn unread_bytes(reader: &io::PipeReader) -> Option<usize> {
+    let mut unread = 0;
+    // SAFETY: the handle is open, there is no buffer, and the one pointer that is not null leads to a `u32`.
+    let is_open = unsafe {
+        PeekNamedPipe(
+            reader.as_raw_handle(),
+            ptr::null_mut(),
+            0,
+            ptr::null_mut(),
+            &raw mut unread,
+            ptr::null_mut(),
+        )
+    };
+    (is_open != 0).then_some(unread as usize)
+}
+
 /// Nothing to arrange: a child's job dies with this process.
 pub fn on_signal(_: OnSignal) {}
 
@@ -73,11 +97,9 @@ impl ProcessTree {
         let tree = ProcessTree(job.try_into().map_err(|_| io::Error::last_os_error())?);
         tree.set_limits(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE);
         keep_own_streams_private();
-        // SAFETY: takes no arguments.
-        let has_console = unsafe { GetConsoleCP() } != 0;
         // Suspended, so that it starts nothing before it is in the job.
         let child = command
-            .creation_flags(CREATE_SUSPENDED | window_flag(has_console))
+            .creation_flags(CREATE_SUSPENDED | window_flag())
             .spawn()?;
         // SAFETY: both handles are open for as long as `tree` and `child` live.
         unsafe {
@@ -161,7 +183,9 @@ impl OrphanReaper {
 }
 
 /// A child shares its parent's console. Only a parent without one would make a window flash.
-fn window_flag(has_console: bool) -> u32 {
+fn window_flag() -> u32 {
+    // SAFETY: takes no arguments.
+    let has_console = unsafe { GetConsoleCP() } != 0;
     if has_console { 0 } else { CREATE_NO_WINDOW }
 }
 

@@ -83,7 +83,7 @@ pub fn choose(environment: &Environment, exists: impl Fn(&str) -> bool) -> Strin
 }
 
 /// Whether a file is there. Looks without following links, which the Store's alias refuses.
-pub(super) fn exists(path: &str) -> bool {
+pub(crate) fn exists(path: &str) -> bool {
     Path::new(path)
         .symlink_metadata()
         .is_ok_and(|found| !found.is_dir())

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::dir::{FORMAT_VERSION, StateDir};
 use super::storage::{RETENTION, file_name_for, remove_stale, write_atomically};
 
+const LABEL_LENGTH: usize = 200;
+
 /// Why the launcher answered in a hook's place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -60,6 +62,12 @@ impl FailureRecord {
             last: now(),
             written: None,
         }
+    }
+
+    /// The author's command as a record or a notice holds it: short, and on one line.
+    pub fn label_for(command: &str) -> String {
+        let printable = |c: char| if c.is_control() { ' ' } else { c };
+        command.chars().take(LABEL_LENGTH).map(printable).collect()
     }
 }
 

@@ -54,8 +54,10 @@ pub(in crate::hosts) fn companion_line(
     os: Os,
 ) -> Option<String> {
     let command = HookCommand::from_nodes(hook.entry.get(COMMAND)?, hook.entry.get(ARGS), None)?;
-    let wrapper = command.wrapper.filter(|_| command.original == *original)?;
-    let mut lines = SHELL_KEYS.into_iter().zip(shell_lines(&wrapper, os));
+    let wrapper = command
+        .outer_wrapper()
+        .filter(|_| command.original == *original)?;
+    let mut lines = SHELL_KEYS.into_iter().zip(shell_lines(wrapper, os));
     lines.find(|(own, _)| *own == key).map(|(_, line)| line)
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::hosts::transcript::{EntryMatch, UNNAMED};
-use crate::model::{Hook, HookCommand};
+use crate::model::Hook;
 
 const ROOT: &str = "$CLAUDE_PLUGIN_ROOT";
 
@@ -34,7 +34,7 @@ pub(super) fn compare_with_entry(hook: &Hook, name: &str) -> EntryMatch {
         return EntryMatch::Unknown;
     }
     let name = without_braces(name);
-    let Some(folder) = pasted_root(&without_braces(&as_written(command)), &name) else {
+    let Some(folder) = pasted_root(&without_braces(&command.untraced().to_text()), &name) else {
         return EntryMatch::Earlier;
     };
     let folder = Path::new(folder);
@@ -50,15 +50,6 @@ pub(super) fn compare_with_entry(hook: &Hook, name: &str) -> EntryMatch {
 
 fn status_message(hook: &Hook) -> Option<&str> {
     hook.entry.get_str("statusMessage")
-}
-
-/// The entry's command and arguments as the host joins them, with the launcher if there is one.
-fn as_written(command: &HookCommand) -> String {
-    let mut words = vec![command.node.as_str().unwrap_or_default().to_owned()];
-    if let Some(args) = &command.args {
-        words.extend(args.as_strings().unwrap_or_default());
-    }
-    words.join(" ")
 }
 
 fn without_braces(text: &str) -> String {

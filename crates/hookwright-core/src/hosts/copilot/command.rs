@@ -38,7 +38,7 @@ pub(super) fn parse(handler: &Node, os: Os) -> Option<HookCommand> {
     let mut command = HookCommand::from_nodes(program, handler.get(ARGS), None)?;
     if command.args.is_none() {
         command.original = OriginalCommand::ExecForm(vec![program.as_str()?.into()]);
-        command.wrapper = None;
+        (command.wrapper, command.tracer) = (None, None);
     }
     Some(command)
 }
@@ -102,7 +102,8 @@ fn unwrap(hook: &Hook, original: &OriginalCommand, line: String, os: Os) -> Vec<
         .skip_while(|other| *other != key)
         .skip(1);
     let fallback = lower_keys.find_map(|other| parse_field(handler, other, os));
-    if fallback.is_some_and(|other| other.wrapper.is_none() && other.original == *original) {
+    if fallback.is_some_and(|other| other.outer_wrapper().is_none() && other.original == *original)
+    {
         return Vec::from_iter(hook.document().remove_member(handler, key));
     }
     set_field(hook, key, line, os)

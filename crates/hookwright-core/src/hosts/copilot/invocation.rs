@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use hookwright_protocol::first_word;
 use hookwright_protocol::keys::entry::EXEC;
 
 use crate::hosts::PluginFolders;
 use crate::hosts::package_layout::join_normalized;
-use crate::hosts::runtime::process::first_word;
 use crate::model::{Hook, HookCommand, HookInvocation, Inventory};
 use crate::target::Target;
 
@@ -35,7 +35,7 @@ fn starts_with_written_path(hook: &Hook, command: &HookCommand) -> bool {
     let word = first_word(command.node.as_str().unwrap_or_default());
     let is_pasted = hook.plugin().is_some() && word.starts_with("${");
     hook.entry.get(EXEC).is_none()
-        && command.wrapper.is_none()
+        && command.outer_wrapper().is_none()
         && word.contains('/')
         && (is_pasted || !word.contains(['$', '~']))
 }

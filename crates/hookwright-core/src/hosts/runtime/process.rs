@@ -8,9 +8,9 @@ use hookwright_protocol::{
     Dialect, HostName, Meaning, Os, ShellContext, UnixShell, WindowsShell, login_shell_name,
     program_name, quote,
 };
-use hookwright_run::launch::{DeclaredIn, PlaceholderExpander};
+use hookwright_run::launch::{DeclaredIn, PlaceholderExpander, shell_process_as_host};
 use hookwright_run::process::ProcessSpec;
-use hookwright_run::runtime::{Environment, powershell, read_head};
+use hookwright_run::runtime::{Environment, Shell, powershell, read_head};
 
 use super::session_dirs::{SESSION_ID, SessionDirs};
 use crate::hosts::invocation::PluginFolders;
@@ -110,7 +110,7 @@ pub(in crate::hosts) fn process_spec(
     let text = command.node.as_str().unwrap_or_default();
     let own_args = match command.args.as_ref().and_then(|args| args.as_strings()) {
         Some(args) => args,
-        None if command.wrapper.is_none()
+        None if command.outer_wrapper().is_none()
             && matches!(command.original, OriginalCommand::ExecForm(_)) =>
         {
             Vec::new()
@@ -146,14 +146,7 @@ fn shell_form_process(
     let text = with_expander(hook, Some(dialect), &variables, dirs, |expander| {
         expander.expand_as_host(&written)
     });
-    let mut text = append_quoted_args(&text, extra_args, dialect);
-    let mut process = ProcessSpec::new(program, dirs.environment.clone());
-    if dialect == Dialect::Pwsh {
-        process.push_args(spec.shell.powershell_flags);
-        text += spec.shell.powershell_suffix(os);
-    } else {
-        process.push_args(["-c"]);
-    }
+    let text = append_quoted_args(&text, extra_args, dialect);
     if os == Os::Windows && dialect.is_posix() {
         for (name, value) in &mut variables {
             if spec
@@ -163,11 +156,9 @@ fn shell_form_process(
                 *value = value.replace('\\', "/");
             }
         }
-        if first_word(&text).ends_with(".sh") {
-            text.insert_str(0, "bash ");
-        }
     }
-    process.push_args([text]);
+    let shell = Shell { dialect, program };
+    let mut process = shell_process_as_host(hook.host, shell, &text, dirs.environment.clone());
     set_all(&mut process.environment, &variables);
     Ok(process)
 }
@@ -293,17 +284,4 @@ fn find_exec_program(
         return Err(CannotStart::NoShebang(name));
     }
     Ok(path)
-}
-
-pub(in crate::hosts) fn first_word(text: &str) -> &str {
-    let text = text.trim_start();
-    for quote in ['"', '\''] {
-        if let Some((word, _)) = text
-            .strip_prefix(quote)
-            .and_then(|rest| rest.split_once(quote))
-        {
-            return word;
-        }
-    }
-    text.split_whitespace().next().unwrap_or_default()
 }

@@ -148,7 +148,9 @@ fn exported_plugin_root(context: HostContext, hook: &Hook) -> Option<PathBuf> {
 pub(super) fn plain_command(hook: &Hook) -> Option<&str> {
     let command = hook.command.as_ref()?;
     match &command.original {
-        OriginalCommand::ShellForm(text) if command.wrapper.is_none() || command.is_intercepted => {
+        OriginalCommand::ShellForm(text)
+            if command.outer_wrapper().is_none() || command.is_intercepted =>
+        {
             Some(text)
         }
         _ => None,

@@ -40,13 +40,13 @@ pub(super) fn rewrite_entry(
         },
         (Some(wrapper), _) => wrapper.clone(),
         (None, _) if wraps => new_wrapper(context, hook, command, fails_closed)?,
-        (None, OriginalCommand::ShellForm(_)) => {
+        (None, OriginalCommand::ShellForm(_)) if command.tracer.is_none() => {
             return hook
                 .document()
                 .edit_string(&command.node, edits)
                 .ok_or_else(bad_edit);
         }
-        (None, OriginalCommand::ExecForm(_)) => return Ok(rewrite(CommandForm::Plain(edited))),
+        (None, _) => return Ok(rewrite(CommandForm::Plain(edited))),
     };
     wrapper.wrapped.command = edited;
     for action in actions {
@@ -79,7 +79,8 @@ fn edit_command(command: &OriginalCommand, edits: &[TextEdit]) -> Option<Origina
     })
 }
 
-fn new_wrapper(
+/// This machine's launcher in front of the author's command, with no option but the one for failing closed.
+pub(in crate::repair) fn new_wrapper(
     context: HostContext,
     hook: &Hook,
     command: &HookCommand,

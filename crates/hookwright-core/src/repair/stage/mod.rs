@@ -6,4 +6,5 @@ mod entry;
 mod memory;
 mod round;
 
+pub(super) use entry::new_wrapper;
 pub(super) use round::stage_repairs;

@@ -35,7 +35,7 @@ pub fn runs_dispatcher(hook: &Hook) -> bool {
         && hook
             .command
             .as_ref()
-            .is_some_and(|command| parse_dispatcher_call(&command.node).is_some())
+            .is_some_and(|command| DispatcherCall::parse(&command.untraced().to_text()).is_some())
 }
 
 pub fn parse_dispatcher_call(node: &Node) -> Option<DispatcherCall<'_>> {

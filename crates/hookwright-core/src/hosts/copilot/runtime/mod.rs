@@ -102,7 +102,7 @@ impl HostRuntime for Copilot {
         if process.args.first()? != BASH_FLAGS[0] {
             return None;
         }
-        let word = process::first_word(process.args.last()?.to_str()?);
+        let word = hookwright_protocol::first_word(process.args.last()?.to_str()?);
         word.contains('/').then(|| word.into())
     }
 

@@ -1,0 +1,97 @@
+//! Starts a hook exactly as its host would have, for `--as-is`. A hook that is broken stays broken in the same way.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use hookwright_protocol::{Dialect, HostName, Os, first_word};
+
+use super::answer::write_streams;
+use super::hook::{ExpandedCommand, PreparedHook, parse_args};
+use super::plan::{BinaryKind, Planner};
+use crate::process::{self, ProcessSpec};
+use crate::runtime::{Environment, RuntimeFinder, Shell, powershell};
+
+/// The process that `hookwright run` would start for these arguments, if they have `--as-is` and not `--off`.
+pub fn process_as_is(args: &[OsString]) -> Option<ProcessSpec> {
+    let parsed = parse_args(args);
+    if !parsed.options.as_is || parsed.options.off {
+        return None;
+    }
+    plan(&PreparedHook::new(args, parsed, Environment::current()))
+}
+
+/// The process with which `host` gives `text` to its shell.
+pub fn shell_process_as_host(
+    host: HostName,
+    shell: Shell,
+    text: &str,
+    environment: Environment,
+) -> ProcessSpec {
+    let rules = &host.spec().shell;
+    let os = environment.os();
+    let mut process = ProcessSpec::new(shell.program, environment);
+    if shell.dialect == Dialect::Pwsh {
+        process.push_args(rules.powershell_flags);
+        process.push_args([format!("{text}{}", rules.powershell_suffix(os))]);
+    } else if os == Os::Windows && first_word(text).ends_with(".sh") {
+        process.push_args(["-c", &format!("bash {text}")]);
+    } else {
+        process.push_args(["-c", text]);
+    }
+    process
+}
+
+/// A program that cannot start ends in exit code 1, which every host takes as it takes its own failure to start one.
+pub(super) fn exec(hook: &PreparedHook) -> ExitCode {
+    let cause = match plan(hook) {
+        Some(process) => match process::exec_or_wait(process.to_command()) {
+            Ok(exit) => return process::exit_like(exit),
+            Err(error) => format!("{}: {error}", process.program.display()),
+        },
+        None => "its command or its shell was not found".into(),
+    };
+    let message = format!("hookwright: the hook could not start: {cause}\n");
+    write_streams(b"", message.as_bytes());
+    ExitCode::FAILURE
+}
+
+fn plan(hook: &PreparedHook) -> Option<ProcessSpec> {
+    let environment = hook.environment.clone();
+    match hook.command.as_ref()? {
+        ExpandedCommand::ExecForm(words) => {
+            let (program, args) = words.split_first()?;
+            let mut process = ProcessSpec::new(program, environment);
+            process.push_args(args);
+            Some(process)
+        }
+        ExpandedCommand::ShellForm(text) => {
+            let dialect = hook.dialect?;
+            let shell = Shell {
+                dialect,
+                program: shell_program(hook, dialect)?,
+            };
+            let host = hook.host.unwrap_or_default();
+            Some(shell_process_as_host(host, shell, text, environment))
+        }
+    }
+}
+
+/// The one that a host takes, whether or not it works.
+fn shell_program(hook: &PreparedHook, dialect: Dialect) -> Option<PathBuf> {
+    let environment = &hook.environment;
+    let finder = RuntimeFinder::uncached(environment.clone(), Vec::new());
+    match dialect {
+        Dialect::Pwsh => Some(powershell::choose(environment, powershell::exists).into()),
+        Dialect::Cmd => None,
+        _ if environment.os() == Os::Windows => {
+            finder.git_bash().or_else(|| finder.on_path("bash"))
+        }
+        Dialect::Sh => Some("/bin/sh".into()),
+        Dialect::Bash => {
+            let planner = Planner::new(hook, finder, BinaryKind::Slim);
+            let of_account = planner.login_shell();
+            of_account.or_else(|| planner.finder.on_path("bash"))
+        }
+    }
+}
