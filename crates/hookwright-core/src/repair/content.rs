@@ -175,7 +175,7 @@ pub fn sha256_hex(bytes: &[u8]) -> String {
 }
 
 /// The hash of an ordinary file of any size.
-pub(super) fn sha256_of_file(path: &Path) -> Option<String> {
+pub fn sha256_of_file(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }

@@ -39,7 +39,7 @@ pub use atomic_groups::group_repairs_atomically;
 pub use choices::UserChoices;
 pub use commit::{WriteError, commit, is_unchanged_on_disk, remove_file_and_empty_folders};
 pub use config_folder::ConfigFolder;
-pub use content::{JournalContent, sha256_hex};
+pub use content::{JournalContent, sha256_hex, sha256_of_file};
 pub use heal_results::HealResultFile;
 pub use heal_state::{HealLog, HealLogEntry, HealState, HealStates};
 pub use history::FileHistory;
@@ -56,7 +56,7 @@ pub use port_records::{PortRecord, PortRecords};
 pub use ported_file::PortMark;
 pub use registration::{MatcherGroup, Registration};
 pub use rounds::{CheckedInventory, RepairOptions, RepairOutcome, repair_until_stable};
-pub use state_file::StateFile;
+pub use state_file::{StateFile, StateFileFormat};
 pub use tracing::{
     KnownHook, TraceJournal, TracingNeed, command_key, form_key, stage_tracing, stage_untracing,
     tracing_need,
