@@ -66,14 +66,23 @@ pub fn change_text(path: &Path, change: &StagedChange) -> String {
     let [before, after] = [before, after].map(|text| {
         String::from_utf8_lossy(&without_carriage_returns(text.as_bytes())).into_owned()
     });
-    let _ = write!(
-        text,
-        "{}",
-        TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .context_radius(2)
-    );
-    text
+    text + &line_diff(&before, &after)
+}
+
+pub(super) fn line_diff(before: &str, after: &str) -> String {
+    let diff = TextDiff::from_lines(before, after);
+    diff.unified_diff().context_radius(2).to_string()
+}
+
+/// One line of a diff, in the colour of its first character.
+pub(super) fn styled_diff_line(line: &str) -> String {
+    let style = match line.chars().next() {
+        Some('-') => AnsiColor::Red.on_default(),
+        Some('+') => AnsiColor::Green.on_default(),
+        Some(' ') => Style::new(),
+        _ => AnsiColor::Cyan.on_default(),
+    };
+    format!("{style}{}{style:#}", sanitise_multiline(line))
 }
 
 pub fn diff(changes: &BTreeMap<PathBuf, StagedChange>) -> String {
@@ -85,13 +94,7 @@ pub fn diff(changes: &BTreeMap<PathBuf, StagedChange>) -> String {
             display_path(path)
         );
         for line in change_text(path, change).lines() {
-            let style = match line.chars().next() {
-                Some('-') => AnsiColor::Red.on_default(),
-                Some('+') => AnsiColor::Green.on_default(),
-                Some(' ') => Style::new(),
-                _ => AnsiColor::Cyan.on_default(),
-            };
-            let _ = writeln!(text, "{style}{}{style:#}", sanitise_multiline(line));
+            let _ = writeln!(text, "{}", styled_diff_line(line));
         }
         text.push('\n');
     }

@@ -6,6 +6,7 @@ use hookwright_core::hosts::HOSTS;
 use hookwright_protocol::HostName;
 use serde_json::{Value, json};
 
+use super::changes::new_hooks_sentence;
 use super::command_name::with_command_name;
 use super::patch::activation_steps;
 use super::terminal::{FAINT, WARNING, pluralise, sanitise};
@@ -21,6 +22,7 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
         patched,
         summary,
         log_entry,
+        new_hooks,
         ..
     } = healed;
     let mut parts = Vec::new();
@@ -52,6 +54,7 @@ pub fn announcement(healed: &HealResult, from: Option<HostName>) -> String {
     if parts.is_empty() {
         parts.push("found no coding agent, so nothing was checked.".into());
     }
+    parts.extend(new_hooks_sentence(new_hooks, from));
     if !log_entry.now_running.is_empty() {
         let (named, others) = log_entry
             .now_running

@@ -104,7 +104,7 @@ fn print_result(args: &HealArgs, healed: &HealResult) {
     } else if args.announce {
         print_notice(args.from, &output::heal::announcement(healed, args.from));
     } else if let Some(patched) = &healed.patched {
-        for notice in &healed.port_notices {
+        for notice in &healed.side_notices {
             output::print_error(&output::with_command_name(notice));
         }
         if args.format == OutputFormat::Json {

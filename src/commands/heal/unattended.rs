@@ -16,6 +16,7 @@ use hookwright_run::state::StateDir;
 
 use super::reuse::{patch_and_store, reusable_summary};
 use super::summary::HealSummary;
+use crate::commands::changes::announce::{NewHook, start_record, take_news};
 use crate::commands::local_hooks::binary_copies::{ensure_binary_copies, healer_binary};
 use crate::commands::local_hooks::context::DiscoveredHosts;
 use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
@@ -36,8 +37,10 @@ pub struct HealResult {
     /// `None` if an earlier result was reused, which happens only at the start of a session.
     pub patched: Option<PatchResult>,
     pub summary: HealSummary,
-    /// What became of ported hooks. The log entry has these too.
-    pub port_notices: Vec<String>,
+    /// What became of ported hooks, and of the record for `changes`. The log entry has these too.
+    pub side_notices: Vec<String>,
+    /// The hooks to announce. Only the start of a session has any.
+    pub new_hooks: Vec<NewHook>,
     /// As it was logged.
     pub log_entry: HealLogEntry,
 }
@@ -60,9 +63,13 @@ impl HealOptions {
         WatchList::new(state, &self.folders_key(environment))
     }
 
+    fn is_session_start(&self) -> bool {
+        self.announce && !self.changed_only
+    }
+
     /// Where the start of a session keeps its result. Other heals keep none.
     fn result_file(&self, local: &LocalContext) -> Option<HealResultFile> {
-        if !self.announce || self.changed_only {
+        if !self.is_session_start() {
             return None;
         }
         let key = format!(
@@ -111,7 +118,7 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
     }
     // The snapshot is taken before the files are checked, so that no change falls between the two.
     let mut snapshot = WatchSnapshot::capture(watched_paths(&local, &discovered));
-    let mut port_notices = Vec::new();
+    let mut side_notices = Vec::new();
     let mut ports = upkeep::keep_in_step(&local, &locked, options.only_host);
     let result_file = options.result_file(&local);
     let reusable = result_file
@@ -127,7 +134,7 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
                     &local.with_fresh_files().discover(),
                 ));
                 // A repair of an original is carried over to its copies.
-                port_notices.append(&mut ports.done);
+                side_notices.append(&mut ports.done);
                 ports = upkeep::keep_in_step(&local, &locked, options.only_host);
                 patched.merge_later_run(patch_once(&local, &locked, result_file.as_ref())?);
             }
@@ -139,9 +146,17 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             .watch_list(&local.state, &local.roots.environment)
             .save(&locked, &snapshot)?,
     );
-    port_notices.extend(ports.done.into_iter().chain(ports.pending));
-    notices.extend(port_notices.iter().cloned());
+    side_notices.extend(ports.done.into_iter().chain(ports.pending));
+    notices.extend(side_notices.iter().cloned());
     notices.extend(summary.notices.iter().cloned());
+    let (new_hooks, record_notices) = if options.is_session_start() {
+        let news = take_news(&local, &locked, &discovered);
+        (news.hooks, news.notices)
+    } else {
+        (Vec::new(), start_record(&local, &locked, &discovered))
+    };
+    side_notices.extend(record_notices.iter().cloned());
+    notices.extend(record_notices);
 
     let mut log_entry = HealLogEntry {
         time: format!("{:.0}", jiff::Timestamp::now()),
@@ -159,7 +174,8 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
     Ok(Some(HealResult {
         patched,
         summary,
-        port_notices,
+        side_notices,
+        new_hooks,
         log_entry,
     }))
 }

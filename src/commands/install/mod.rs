@@ -10,12 +10,13 @@ pub mod register;
 use std::rc::Rc;
 
 use hookwright_core::model::Hook;
-use hookwright_core::repair::RepairScope;
+use hookwright_core::repair::{LockedState, RepairScope};
 
 use self::path_setup::{PathSetup, add_to_path, plan_path_setup};
 use self::plan::{GuardMode, InstallOptions};
 use self::register::install;
 use super::args::{HostArgs, OutputFormat};
+use super::changes::announce::start_record;
 use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest, collect_status};
 use super::patch::apply::patch;
@@ -110,6 +111,11 @@ fn install_with(args: &InstallArgs, answers: &Answers) -> anyhow::Result<Exit> {
             Ok(()) => "`hookwright` is on PATH in new terminals.".into(),
             Err(error) => format!("`hookwright` is not on PATH: {error:#}."),
         });
+    }
+    if let Ok(locked) = LockedState::lock(&local.state) {
+        let local = local.with_fresh_files();
+        let notices = start_record(&local, &locked, &local.discover());
+        installed.notices.extend(notices);
     }
     let notices = std::mem::take(&mut patched.status.notices);
     patched.status = collect_status(&local.with_fresh_files());
