@@ -7,6 +7,7 @@ pub mod look;
 mod pairing;
 pub mod record;
 mod scripts;
+pub mod shared_repairs;
 mod survey;
 
 use self::look::look;

@@ -24,6 +24,7 @@ use hookwright_protocol::HostName;
 
 use self::options::{CheckOptions, FixMode};
 use self::pipeline::check;
+use super::changes::shared_repairs::without_counting;
 use super::exit::Exit;
 use crate::output;
 
@@ -81,7 +82,10 @@ pub(super) fn run(args: CheckArgs) -> anyhow::Result<Exit> {
         fix_mode,
         allows_unsafe_fixes: args.unsafe_fixes,
     };
-    let result = check(&options)?;
+    let result = match fix_mode {
+        FixMode::Apply => without_counting(|| check(&options))?,
+        _ => check(&options)?,
+    };
     match args.format {
         CheckFormat::Text => output::print(&output::check::text(&result, fix_mode)),
         CheckFormat::Json => output::print_json(&output::check::json(&result, fix_mode)),

@@ -12,6 +12,7 @@ use hookwright_core::rules;
 
 use self::apply::patch;
 use super::args::{HostArgs, OutputFormat};
+use super::changes::shared_repairs::without_counting;
 use super::exit::Exit;
 use super::local_hooks::{RepairGoal, RepairRequest};
 use super::status;
@@ -62,7 +63,11 @@ pub(super) fn run(args: PatchArgs) -> anyhow::Result<Exit> {
         confirm_reapproval,
     };
     let local = args.host_args.open_context()?;
-    let mut patched = patch(&local, &request)?;
+    let mut patched = if args.shared && !args.dry_run {
+        without_counting(|| patch(&local, &request))?
+    } else {
+        patch(&local, &request)?
+    };
     patched.add_records(&local);
     match args.host_args.format {
         OutputFormat::Json => output::print_json(&output::patch_json(&patched, args.dry_run)),
