@@ -40,7 +40,8 @@ fn assert_judged_afresh(sandbox: &Sandbox, open: u64) {
         "{fresh:?}"
     );
     assert_eq!((next.is_reused, next.counts[2]), (true, open), "{next:?}");
-    if fresh.counts[1] == 0 {
+    // A repair and a new hook are each announced only once.
+    if fresh.counts[1] == 0 && !fresh.announcement.contains("new hook") {
         assert_eq!(
             (next.announcement, next.counts),
             (fresh.announcement, fresh.counts)
