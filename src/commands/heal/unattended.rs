@@ -23,6 +23,7 @@ use crate::commands::local_hooks::{LocalContext, RepairGoal, RepairRequest};
 use crate::commands::patch::apply::patch_locked;
 use crate::commands::patch::result::PatchResult;
 use crate::commands::port::upkeep;
+use crate::commands::trace::switching;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct HealOptions {
@@ -37,7 +38,7 @@ pub struct HealResult {
     /// `None` if an earlier result was reused, which happens only at the start of a session.
     pub patched: Option<PatchResult>,
     pub summary: HealSummary,
-    /// What became of ported hooks, and of the record for `changes`. The log entry has these too.
+    /// What became of ported and traced hooks, and of the record for `changes`. The log entry has these too.
     pub side_notices: Vec<String>,
     /// The hooks to announce. Only the start of a session has any.
     pub new_hooks: Vec<NewHook>,
@@ -147,6 +148,7 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             .save(&locked, &snapshot)?,
     );
     side_notices.extend(ports.done.into_iter().chain(ports.pending));
+    side_notices.extend(switching::keep_up(&local, &locked, RepairScope::Machine));
     notices.extend(side_notices.iter().cloned());
     notices.extend(summary.notices.iter().cloned());
     let (new_hooks, record_notices) = if options.is_session_start() {

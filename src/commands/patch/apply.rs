@@ -51,8 +51,8 @@ pub fn patch(local: &LocalContext, request: &RepairRequest) -> anyhow::Result<Pa
     remember_terminal(local, &plan);
     let mut patched = apply(plan, local, request, approvals, &locked)?;
     // A repair of a traced hook's text takes its tracer away.
-    let upkeep = switching::keep_up(local, &locked, RepairScope::Local);
-    patched.status.notices.extend(upkeep.notices);
+    let notices = switching::keep_up(local, &locked, RepairScope::Local);
+    patched.status.notices.extend(notices);
     Ok(patched)
 }
 

@@ -142,16 +142,9 @@ fn has_tracers(local: &LocalContext) -> bool {
     hooks.any(|hook| hook.tracer().is_some())
 }
 
-/// What one run of [`keep_up`] did.
-#[derive(Default)]
-pub struct Upkeep {
-    pub has_changed_files: bool,
-    /// Each is a sentence.
-    pub notices: Vec<String>,
-}
-
 /// With nobody watching: traces the hooks that are new, or ends tracing if its time is up. It costs no approval.
-pub fn keep_up(local: &LocalContext, locked: &LockedState, scope: RepairScope) -> Upkeep {
+/// Gives what went wrong, as sentences.
+pub fn keep_up(local: &LocalContext, locked: &LockedState, scope: RepairScope) -> Vec<String> {
     let work = || {
         let switch = TraceSwitch::active(&local.state);
         match switch {
@@ -176,14 +169,8 @@ pub fn keep_up(local: &LocalContext, locked: &LockedState, scope: RepairScope) -
                     format!("Tracing cannot change {}: {}.", it.path.display(), it.cause)
                 }),
             );
-            Upkeep {
-                has_changed_files: !entries.files.is_empty(),
-                notices: entries.notices,
-            }
+            entries.notices
         }
-        Err(error) => Upkeep {
-            has_changed_files: false,
-            notices: vec![format!("Tracing is not kept up: {error:#}.")],
-        },
+        Err(error) => vec![format!("Tracing is not kept up: {error:#}.")],
     }
 }
