@@ -112,7 +112,7 @@ pub fn main(mut args: Vec<OsString>) -> ExitCode {
         return exit;
     }
     match verb {
-        Some(recorder::COPY_VERB) => recorder::copy_stream(),
+        Some(recorder::COPY_VERB) => recorder::copy_stream(&args[2..]),
         Some("run") => hookwright_run::launch::main(args.split_off(2)),
         Some("guard") => guard::main(&args[1..]).into(),
         Some("heal") => heal::main(&args[1..]).into(),

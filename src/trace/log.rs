@@ -4,10 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use hookwright_run::state::{StateDir, inherit_owner};
 use indexmap::IndexMap;
+use serde::Serialize;
 
-use super::record::{RunRecord, VERSION};
+use super::record::{OutputClosed, RunRecord, VERSION};
 use super::switch::trace_folder;
 
 /// A file of this size takes its predecessor's place. It holds some 5,000 runs.
@@ -37,7 +39,7 @@ impl RunLog {
 
     /// One write appends the whole record, so none tears another. It starts with a line feed too, so that one which a
     /// full disk has cut short does not spoil the next.
-    pub(super) fn append(&self, record: &RunRecord) -> io::Result<()> {
+    pub(super) fn append(&self, record: &impl Serialize) -> io::Result<()> {
         let line = format!("\n{}\n", serde_json::to_string(record)?);
         let mut file = open_private(&self.newer, File::options().append(true).read(true))?;
         let _written = file.write(line.as_bytes())?;
@@ -56,6 +58,7 @@ impl RunLog {
 
     pub fn read(&self) -> LogContents {
         let mut by_run = IndexMap::new();
+        let mut closed = HashMap::default();
         let mut notices = Vec::new();
         for path in [&self.older, &self.newer] {
             if !path.is_file() {
@@ -70,11 +73,20 @@ impl RunLog {
             let mut damaged = 0;
             let lines = bytes.split(|byte| *byte == b'\n');
             for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
-                match serde_json::from_slice::<RunRecord>(line) {
-                    Ok(record) if record.version == VERSION => {
-                        by_run.insert((record.run.clone(), record.start), record);
-                    }
-                    _ => damaged += 1,
+                if let Ok(
+                    record @ RunRecord {
+                        version: VERSION, ..
+                    },
+                ) = serde_json::from_slice(line)
+                {
+                    by_run.insert((record.run.clone(), record.start), record);
+                } else if let Ok(OutputClosed {
+                    run, closed_micros, ..
+                }) = serde_json::from_slice(line)
+                {
+                    closed.insert(run, closed_micros);
+                } else {
+                    damaged += 1;
                 }
             }
             if damaged > 0 {
@@ -83,6 +95,9 @@ impl RunLog {
                     path.display()
                 ));
             }
+        }
+        for record in by_run.values_mut() {
+            record.closed_micros = closed.get(&record.run).copied();
         }
         LogContents {
             records: by_run.into_values().collect(),

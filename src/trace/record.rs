@@ -31,6 +31,17 @@ pub struct RunRecord {
     pub session: Option<String>,
     /// `None` while it runs.
     pub end: Option<RunEnd>,
+    /// From its [`OutputClosed`], if it has one.
+    #[serde(skip)]
+    pub closed_micros: Option<u64>,
+}
+
+/// The other kind of line: a background child has closed the output of a run, this long after the run's start.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct OutputClosed {
+    pub version: u32,
+    pub run: String,
+    pub closed_micros: u64,
 }
 
 /// What the host makes of a run, if the hook's entry asks for nothing special.

@@ -25,7 +25,7 @@ use jiff::Timestamp;
 use super::call::HookCall;
 use super::log::RunLog;
 use super::payloads::{self, Payload, PayloadStore};
-use super::record::{self, RunEnd, RunRecord, next_record_due};
+use super::record::{self, OutputClosed, RunEnd, RunRecord, next_record_due};
 use super::switch::TraceSwitch;
 use crate::transcript::{RunResult, judge_run};
 
@@ -75,9 +75,20 @@ pub fn run_recorded(args: &[OsString]) -> Option<ExitCode> {
     Some(exit_like(run.exit))
 }
 
-pub fn copy_stream() -> ExitCode {
+/// `args` are the run's id and its start.
+pub fn copy_stream(args: &[OsString]) -> ExitCode {
     let mut stdout = io::stdout().lock();
     let _ = io::copy(&mut io::stdin().lock(), &mut stdout).and_then(|_| stdout.flush());
+    if let [run, start] = args
+        && let Ok(start) = start.to_string_lossy().parse::<Timestamp>()
+        && let Some(state) = StateDir::locate(&Environment::current())
+    {
+        let _ = RunLog::new(&state).append(&OutputClosed {
+            version: record::VERSION,
+            run: run.to_string_lossy().into_owned(),
+            closed_micros: Timestamp::now().duration_since(start).as_micros() as u64,
+        });
+    }
     ExitCode::SUCCESS
 }
 
@@ -146,10 +157,21 @@ impl Recording {
             command,
             on_input: Box::new(on_input),
             on_tick: &on_tick,
-            copier: &|| own_command(&[COPY_VERB.into()]),
+            copier: &|| {
+                own_command(&[
+                    COPY_VERB.into(),
+                    self.run_id().into(),
+                    self.start.to_string().into(),
+                ])
+            },
             kept_bytes: KEPT_OUTPUT_BYTES,
         };
         relay.run()
+    }
+
+    fn run_id(&self) -> String {
+        let unique = format!("{} {}", self.start.as_microsecond(), process::id());
+        file_name_for(&unique)[8..].into()
     }
 
     fn micros(&self) -> u64 {
@@ -164,11 +186,10 @@ impl Recording {
     fn new_record(&self, fields: PayloadFields) -> Option<(HostName, RunRecord)> {
         let is_set = |name: &str| self.environment.var(name).is_some();
         let host = fields.running_host(Some(self.call.host), &is_set);
-        let start = self.start.as_microsecond();
         let record = RunRecord {
             version: record::VERSION,
-            run: file_name_for(&format!("{start} {}", process::id()))[8..].into(),
-            start,
+            run: self.run_id(),
+            start: self.start.as_microsecond(),
             micros: self.micros(),
             host: host.as_str().into(),
             keys: self.call.keys.clone(),
@@ -180,6 +201,7 @@ impl Recording {
             call: fields.call,
             session: fields.session,
             end: None,
+            closed_micros: None,
         };
         self.switch.covers(host).then_some((host, record))
     }

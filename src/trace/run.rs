@@ -76,6 +76,20 @@ impl HookRun {
         self.verdict == Verdict::Block || self.ends_turn
     }
 
+    /// The words for its verdict, which are in this output of it.
+    pub fn reason(&self, stdout: &str, stderr: &str) -> Option<String> {
+        let exit = HookExit::Exited {
+            code: self.exit,
+            stdout: stdout.as_bytes(),
+            stderr: stderr.as_bytes(),
+            is_held_open: self.held_open,
+        };
+        let runtime = host(self.host).runtime();
+        runtime
+            .interpret(self.known_event()?, &self.hook.limits(), &exit)
+            .reason
+    }
+
     fn known_event(&self) -> Option<&'static Event> {
         self.host.spec().event(&self.event)
     }
@@ -100,6 +114,22 @@ impl HookRun {
             (self.verdict, self.ends_turn) = (Verdict::Pass, false);
         } else if limits.fails_closed && self.has_visible_failure() {
             self.verdict = self.verdict.max(read(HookExit::NotStarted("")).verdict);
+        }
+    }
+
+    /// A host goes on waiting while a background child keeps the output open. `closed` counts from the run's start.
+    fn add_wait_for_child(&mut self, closed: Option<Duration>) {
+        let limits = self.hook.limits();
+        let gives_up = limits
+            .linger
+            .map_or(limits.time_limit, |it| self.duration.saturating_add(it));
+        let so_far = || Timestamp::now().duration_since(self.start).unsigned_abs();
+        // Of an unknown hook, the limit is unknown too.
+        if closed.is_some() || gives_up < Duration::MAX {
+            self.duration = closed
+                .unwrap_or_else(so_far)
+                .min(gives_up)
+                .max(self.duration);
         }
     }
 
@@ -223,5 +253,8 @@ fn new_run(host: HostName, record: RunRecord, hook: Rc<KnownHook>) -> Option<Hoo
         held_open: end.is_some_and(|end| end.held_open),
     };
     run.apply_limits(at_most);
+    if run.held_open {
+        run.add_wait_for_child(record.closed_micros.map(Duration::from_micros));
+    }
     Some(run)
 }

@@ -30,5 +30,6 @@ mod sandbox;
 mod screens;
 mod snapshots;
 mod switch;
+mod trace;
 mod vendor;
 mod vendor_for;

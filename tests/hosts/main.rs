@@ -27,3 +27,4 @@ mod recorded;
 mod repairs;
 mod report;
 mod shared_files;
+mod trace;

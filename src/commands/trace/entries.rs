@@ -9,9 +9,8 @@ use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HostContext, host};
 use hookwright_core::model::Hook;
 use hookwright_core::repair::{
-    ApprovalPolicy, ConfigFolder, JournalFile, LockedState, RepairScope, StateFile, TraceJournal,
-    TracingNeed, UndoOutcome, WriteError, approvals_lost_by_rewriting, stage_tracing,
-    stage_untracing, tracing_need, undo_file,
+    ApprovalPolicy, ConfigFolder, LockedState, RepairScope, StateFile, TraceJournal, TracingNeed,
+    WriteError, approvals_lost_by_rewriting, stage_tracing, stage_untracing, tracing_need,
 };
 use hookwright_protocol::HostName;
 
@@ -123,7 +122,12 @@ pub fn write_entries(
     }
     if !staged.is_empty() {
         let mut journal = local.open_journal(locked)?;
-        for (path, folder) in &changes.files {
+        // The step back needs no record of its own, since the record of the tracers has all that it puts back.
+        let is_traced = |path: &PathBuf| {
+            let bytes = staged[path].bytes.as_ref();
+            bytes.is_some_and(|bytes| TraceJournal::has_tracer(path, &bytes.after))
+        };
+        for (path, folder) in changes.files.iter().filter(|(path, _)| is_traced(path)) {
             journal.record(&local.state, folder, path, &staged[path]);
             traced.content.record(folder, path, &staged[path]);
         }
@@ -132,10 +136,16 @@ pub fn write_entries(
         changes.notices.extend(journal.save(locked)?);
         changes.write_errors = journal.commit(locked, &staged);
         for error in &changes.write_errors {
-            journal.remove_last_record(&error.path);
+            if is_traced(&error.path) {
+                journal.remove_last_record(&error.path);
+            }
             changes.files.remove(&error.path);
         }
-        forget_unchanged(local, &mut journal, changes.files.keys());
+        for path in changes.files.keys().filter(|path| !is_traced(path)) {
+            traced
+                .content
+                .erase_from_history(&mut journal, &local.state, path);
+        }
         journal.save(locked)?;
     }
     traced.content.forget_untraced(&Files::default());
@@ -145,23 +155,6 @@ pub fn write_entries(
     let left = files_to_untrace(local, goal, &traced.content);
     changes.left_traced = left.map(|(path, _)| path.clone()).collect();
     Ok(changes)
-}
-
-/// A file that is again as its owner left it needs no record.
-fn forget_unchanged<'a>(
-    local: &LocalContext,
-    journal: &mut JournalFile,
-    paths: impl Iterator<Item = &'a PathBuf>,
-) {
-    for path in paths {
-        let undone = journal
-            .files
-            .get(path)
-            .map(|history| undo_file(&Files::default(), &local.state, path, history));
-        if matches!(undone, Some((UndoOutcome::NothingToUndo, None))) {
-            journal.files.remove(path);
-        }
-    }
 }
 
 /// The traced files of the hosts that this run is about, and that are no longer to be traced.

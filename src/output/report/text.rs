@@ -28,6 +28,8 @@ pub fn text(view: &ReportView) -> String {
             incident_list_section(view),
             turns_section(report),
         ]);
+    } else if !view.hooks.is_empty() {
+        parts.extend([hooks::failures_section(view), hooks::timing_section(view)]);
     }
     let parts = parts
         .iter()
@@ -38,6 +40,9 @@ pub fn text(view: &ReportView) -> String {
 
 fn header_section(view: &ReportView) -> Vec<String> {
     let report = view.report;
+    if report.roots.is_empty() {
+        return vec!["There are no transcripts, so this has only the traced runs.".into()];
+    }
     let roots: Vec<_> = report
         .roots
         .iter()

@@ -108,8 +108,18 @@ fn run_lines(event: &TracedEvent, payloads: &PayloadStore) -> Vec<String> {
         .unwrap_or(0);
     let states: Vec<_> = event.runs.iter().map(state_text).collect();
     let state_width = states.iter().map(|(_, it)| it.len()).max().unwrap_or(0);
+    // A run's id is of use only for saving its payload.
+    let id_of = |run: &HookRun| {
+        if payloads.has(&run.id) {
+            format!("{}  ", sanitise(&run.id))
+        } else {
+            String::new()
+        }
+    };
+    let ids: Vec<_> = event.runs.iter().map(id_of).collect();
+    let id_width = ids.iter().map(String::len).max().unwrap_or(0);
     let room = terminal_width()
-        .saturating_sub(BAR_WIDTH + state_width + owner_width + 17)
+        .saturating_sub(BAR_WIDTH + state_width + id_width + owner_width + 17)
         .max(20);
     let commands: Vec<_> = event
         .runs
@@ -122,9 +132,10 @@ fn run_lines(event: &TracedEvent, payloads: &PayloadStore) -> Vec<String> {
         let (style, state) = &states[index];
         let owner = pad_str(&owners[index], owner_width, Alignment::Left, None);
         lines.push(format!(
-            "  {style}{}{style:#}  {:>7}  {style}{state:state_width$}{style:#}  {owner}  {}",
+            "  {style}{}{style:#}  {:>7}  {style}{state:state_width$}{style:#}  {FAINT}{:id_width$}{FAINT:#}{owner}  {}",
             bar(event, run),
             duration_text(run.duration),
+            ids[index],
             commands[index]
         ));
         lines.extend(notes(run, payloads).map(|note| {
@@ -179,19 +190,15 @@ fn notes(run: &HookRun, payloads: &PayloadStore) -> Option<String> {
         notes.push("in the background".into());
     }
     if run.held_open {
-        notes.push("a child kept its output open, which the agent may have waited for".into());
+        notes.push("a child kept its output open after its exit".into());
     }
-    if let Ok(payload) = payloads.read(&run.id) {
-        notes.push(format!("run {}", run.id));
-        if run.is_refusal() || run.result.is_failure() {
-            let said = [&payload.stderr, &payload.stdout].map(|it| symptom::most_telling_line(it));
-            notes.extend(
-                said.into_iter()
-                    .flatten()
-                    .next()
-                    .map(|line| format!("said: {line}")),
-            );
-        }
+    if (run.is_refusal() || run.result.is_failure())
+        && let Ok(payload) = payloads.read(&run.id)
+    {
+        let said = run
+            .reason(&payload.stdout, &payload.stderr)
+            .unwrap_or(payload.stderr);
+        notes.extend(symptom::most_telling_line(&said).map(|line| format!("said: {line}")));
     }
     (!notes.is_empty()).then(|| notes.join("; "))
 }

@@ -13,6 +13,7 @@ mod report;
 mod run;
 mod status;
 mod support;
+mod trace;
 mod translate;
 
 use std::env;
@@ -38,6 +39,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("report", report::run),
     ("run", run::run),
     ("status", status::run),
+    ("trace", trace::run),
     ("translate", translate::run),
 ];
 

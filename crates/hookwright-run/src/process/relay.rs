@@ -13,8 +13,8 @@ use super::exit::ProcessExit;
 
 /// How often a running process is reported. From the first time on, it is ended if this one is killed.
 const TICK: Duration = Duration::from_millis(200);
-/// How long output may trail the exit, as it does behind `exec > >(tee log)`. Every host waits at least as long.
-const LINGER: Duration = Duration::from_millis(200);
+/// How long output may trail the exit, as it does behind `exec > >(tee log)`, before it is left to the copier.
+const LINGER: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const CHUNK_BYTES: usize = 32 << 10;
 

@@ -103,14 +103,7 @@ impl Document {
     /// The file's bytes after `edits`, in the encoding and the layout that it has. `None` unless the result can be
     /// read back.
     pub fn apply_edits(&self, edits: &[TextEdit]) -> Option<Vec<u8>> {
-        if !self.is_lossless || self.syntax == Syntax::Toml {
-            return None;
-        }
-        let edited = Self::parse(
-            &self.path,
-            &self.encoding.encode(&apply_edits(&self.text, edits)?),
-            self.frontmatter_key,
-        );
+        let edited = self.edited(edits)?;
         let root = edited.root.as_ref()?;
         let adjustments = match self.syntax {
             Syntax::Json => layout::whitespace_edits(&self.text, edits, &edited.text, root),
@@ -120,5 +113,19 @@ impl Document {
             self.encoding
                 .encode(&apply_edits(&edited.text, &adjustments)?),
         )
+    }
+
+    /// Like [`Self::apply_edits`], and leaves the white space around the edits alone, however long a line grows.
+    pub fn apply_edits_verbatim(&self, edits: &[TextEdit]) -> Option<Vec<u8>> {
+        let edited = self.edited(edits)?;
+        edited.root.is_some().then(|| edited.bytes.to_vec())
+    }
+
+    fn edited(&self, edits: &[TextEdit]) -> Option<Self> {
+        if !self.is_lossless || self.syntax == Syntax::Toml {
+            return None;
+        }
+        let bytes = self.encoding.encode(&apply_edits(&self.text, edits)?);
+        Some(Self::parse(&self.path, &bytes, self.frontmatter_key))
     }
 }

@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use hookwright_syntax::document::{Document, Node, TextEdit};
+use hookwright_run::state::StateDir;
+use hookwright_syntax::document::{Document, Node, Span, Syntax, TextEdit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::known_hook::KnownHook;
 use crate::fs::{Files, StagedChange};
 use crate::repair::config_folder::ConfigFolder;
+use crate::repair::content::JournalContent;
 use crate::repair::handlers::{find_handlers, parse_leniently};
+use crate::repair::journal::Journal;
 use crate::repair::state_file::StateFileFormat;
 
 const MAX_KNOWN_HOOKS: usize = 2000;
-/// Every traced entry has this option.
-const TRACER_OPTION: &str = "--as-is";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TraceJournal {
@@ -54,11 +56,13 @@ impl TraceJournal {
             folder: folder.clone(),
             entries: Vec::new(),
         });
+        // An entry that is gone stays on record, since the journal of repairs may hold a version of the file with it.
         let present: Vec<_> = entry_texts(&old).collect();
+        let added: Vec<_> = entry_texts(&new).collect();
         file.entries
-            .retain(|entry| present.contains(&&*entry.after));
+            .retain(|entry| present.contains(&&*entry.after) || !added.contains(&&*entry.after));
         for (before, after) in entry_texts(&old).zip(entry_texts(&new)) {
-            if before == after || !after.contains(TRACER_OPTION) {
+            if before == after || !is_traced(after) {
                 continue;
             }
             // A second host may have a field of its own in an entry that is traced for the first.
@@ -75,7 +79,7 @@ impl TraceJournal {
     /// The edits that give their old text back to those entries that are still as tracing left them.
     pub(super) fn exact_edits(&self, path: &Path, document: &Document) -> Vec<TextEdit> {
         self.edits(path, document, |entry, node| {
-            document.text[node.span.clone()] == entry.after
+            document.text[entry_span(document, node)] == entry.after
         })
     }
 
@@ -84,13 +88,13 @@ impl TraceJournal {
         let Ok(bytes) = files.read(path) else {
             return false;
         };
-        let document = parse_leniently(path, &bytes);
+        let document = &parse_leniently(path, &bytes);
         // A host lays its settings out anew whenever it saves them.
-        let edits = self.edits(path, &document, |entry, node| {
-            document.text[node.span.clone()] == entry.after
+        let edits = self.edits(path, document, |entry, node| {
+            document.text[entry_span(document, node)] == entry.after
                 || serde_json::from_str::<Value>(&entry.after).is_ok_and(|it| it == node.to_json())
         });
-        let bytes = document.apply_edits(&edits);
+        let bytes = document.apply_edits_verbatim(&edits);
         bytes.is_some_and(|bytes| files.stage_bytes(path, bytes))
     }
 
@@ -106,16 +110,59 @@ impl TraceJournal {
         for handler in find_handlers(document) {
             if let Some(index) = unused.iter().position(|it| is_same(it, handler.node)) {
                 let before = &unused.remove(index).before;
-                edits.push(TextEdit::replace(handler.node.span.clone(), before));
+                edits.push(TextEdit::replace(
+                    entry_span(document, handler.node),
+                    before,
+                ));
             }
         }
         edits
     }
 
+    /// Makes the history of a file that has lost its last tracer read as if it had never had one.
+    pub fn erase_from_history(&self, journal: &mut Journal, state: &StateDir, path: &Path) {
+        let Some(history) = journal.files.get_mut(path) else {
+            return;
+        };
+        let untraced = |content: &JournalContent| {
+            let document = parse_leniently(path, &content.load(state).ok()?);
+            let edits = self.exact_edits(path, &document);
+            Some(
+                document
+                    .apply_edits_verbatim(&edits)
+                    .map_or(document.bytes, Rc::from),
+            )
+        };
+        history.changes.retain_mut(|record| {
+            let Some(bytes) = &mut record.bytes else {
+                return true;
+            };
+            let (Some(before), Some(after)) = (untraced(&bytes.before), untraced(&bytes.after))
+            else {
+                return true;
+            };
+            let is_change = before != after || record.mode.is_some();
+            bytes.before = JournalContent::Inline(before);
+            bytes.after = JournalContent::Inline(after);
+            is_change
+        });
+        if history.changes.is_empty() {
+            journal.files.remove(path);
+        }
+    }
+
+    pub fn has_tracer(path: &Path, bytes: &[u8]) -> bool {
+        let document = parse_leniently(path, bytes);
+        match document.root {
+            Some(_) => entry_texts(&document).any(is_traced),
+            None => is_traced(&document.text),
+        }
+    }
+
     /// Forgets the files that are gone, or have no tracer left.
     pub fn forget_untraced(&mut self, files: &Files) {
         self.files.retain(|path, _| match files.read(path) {
-            Ok(bytes) => parse_leniently(path, &bytes).text.contains(TRACER_OPTION),
+            Ok(bytes) => Self::has_tracer(path, &bytes),
             Err(_) => path.try_exists().unwrap_or(true),
         });
     }
@@ -131,7 +178,26 @@ impl TraceJournal {
     }
 }
 
+fn is_traced(text: &str) -> bool {
+    text.contains("hookwright") && text.contains("--as-is")
+}
+
 fn entry_texts(document: &Document) -> impl Iterator<Item = &str> {
     let handlers = find_handlers(document).into_iter();
-    handlers.map(|handler| &document.text[handler.node.span.clone()])
+    handlers.map(|handler| &document.text[entry_span(document, handler.node)])
+}
+
+/// In YAML a new field goes after the comment or the spaces that end the entry's last line, so those belong to it.
+fn entry_span(document: &Document, entry: &Node) -> Span {
+    let Span { start, end } = entry.span;
+    let rest = document.text[end..]
+        .split(['\r', '\n'])
+        .next()
+        .unwrap_or_default();
+    let is_trailer = rest.trim().is_empty() || rest.trim().starts_with('#');
+    if document.syntax != Syntax::Json && is_trailer && !document.text[..end].ends_with('\n') {
+        start..end + rest.len()
+    } else {
+        start..end
+    }
 }

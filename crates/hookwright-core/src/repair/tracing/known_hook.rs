@@ -33,6 +33,8 @@ pub struct KnownHook {
     pub is_async: bool,
     pub fails_closed: bool,
     pub time_limit_ms: Option<u64>,
+    /// How long its host waits for output that a background child keeps open. `None` is until the time limit.
+    pub linger_ms: Option<u64>,
 }
 
 impl KnownHook {
@@ -57,6 +59,7 @@ impl KnownHook {
             is_async: limits.is_async,
             fails_closed: limits.fails_closed,
             time_limit_ms: limits.time_limit.as_millis().try_into().ok(),
+            linger_ms: limits.linger.map(|it| it.as_millis() as u64),
         }
     }
 
@@ -65,6 +68,7 @@ impl KnownHook {
             time_limit: self
                 .time_limit_ms
                 .map_or(Duration::MAX, Duration::from_millis),
+            linger: self.linger_ms.map(Duration::from_millis),
             is_async: self.is_async,
             fails_closed: self.fails_closed,
             ..RunLimits::default()

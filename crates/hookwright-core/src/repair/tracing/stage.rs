@@ -41,7 +41,7 @@ pub fn stage_untracing(
     }
     let edits_for = |hook: &Hook| {
         let mut of_file = exact_edits[&hook.document().path].iter();
-        if let Some(exact) = of_file.find(|edit| edit.span == hook.entry.span) {
+        if let Some(exact) = of_file.find(|edit| edit.span.start == hook.entry.span.start) {
             return Some(vec![exact.clone()]);
         }
         let form = CommandForm::Plain(hook.command.as_ref()?.untraced());
@@ -66,7 +66,11 @@ fn stage_edits(
     let stage = |path: &Path, entries: &BTreeMap<usize, &Hook>| {
         let edits = entries.values().filter_map(|hook| edits_for(hook));
         let edits: Vec<_> = edits.flatten().collect();
-        let bytes = entries.values().next()?.document().apply_edits(&edits)?;
+        let bytes = entries
+            .values()
+            .next()?
+            .document()
+            .apply_edits_verbatim(&edits)?;
         files.stage_bytes(path, bytes).then(|| path.to_owned())
     };
     let changed = by_file.iter().filter_map(|(path, it)| stage(path, it));
