@@ -12,7 +12,7 @@ use crate::transcript::RunResult;
 /// The host records the launcher's answer a little after the launcher has recorded the failure behind it.
 const RECORDING_DELAY: SignedDuration = SignedDuration::from_secs(2);
 /// How long the launcher's records last.
-const RETENTION: SignedDuration = SignedDuration::from_hours(7 * 24);
+pub(super) const RETENTION: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// The newest record that has this hook's command, plugin, host and event.
 pub(super) fn latest_record<'a>(

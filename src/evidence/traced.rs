@@ -8,6 +8,7 @@ use hookwright_core::repair::{KnownHook, form_key};
 use hookwright_run::runtime::real_path;
 use jiff::Timestamp;
 
+use super::launcher::RETENTION;
 use super::scope::{project_of, runs_code_of_project};
 use super::subject::HostHooks;
 use crate::trace::{HookRun, RunSource};
@@ -37,6 +38,7 @@ pub(super) fn current_runs<'a>(
         run.source == RunSource::Launcher
             && *run.hook == today
             && is_same_start
+            && (!run.result.is_failure() || run.start > Timestamp::now() - RETENTION)
             && Some(run.start) >= changed
             && (is_same_everywhere
                 || run.project.as_ref().is_some_and(|it| {

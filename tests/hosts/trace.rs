@@ -1,6 +1,7 @@
 //! `trace` under each real host.
 
-use crate::lab::{AnyHost, Model, Reply};
+use crate::codex_approvals::approve_all;
+use crate::lab::{AnyHost, Codex, Model, Reply};
 use crate::support::{Sandbox, Value, hooks, json};
 
 const SLOW: &str = "sleep 0.7";
@@ -39,6 +40,9 @@ fn assert_three_hooks_are_named(host: AnyHost) {
         .run(&["trace", "on"])
         .exits(0)
         .prints("records 3 hooks");
+    if host == AnyHost::Codex {
+        approve_all(&sandbox, &Codex(&sandbox).list());
+    }
     let calls = ["one", "two", "three"];
     let model = Model::new(calls.map(|name| Reply::shell(&format!("touch {name}"))));
     let session = host.ask(&sandbox, &model, "hi");

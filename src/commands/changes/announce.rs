@@ -10,10 +10,13 @@ use hookwright_core::repair::{LockedState, StateFile};
 
 use super::compare::{OwnerChanges, compare};
 use super::look::{add_first_records, current_journal};
-use super::record::{self, SeenFolder, SeenHooks};
+use super::record::{self, SeenFolder, SeenHook, SeenHooks};
 use super::survey::{Survey, Surveyor, is_switched_on};
 use crate::commands::local_hooks::LocalContext;
 use crate::commands::local_hooks::context::DiscoveredHosts;
+
+/// From 0 to 1. A command that is less like the one before it is announced as a new hook.
+const MIN_SIMILARITY: f64 = 0.4;
 
 #[derive(Default)]
 pub struct News {
@@ -103,7 +106,7 @@ fn find_new_hooks(
         for changes in compare(seen, &survey, None) {
             let announced = mark_announced(seen, &survey, &changes);
             let Some(owner) = &changes.now else { continue };
-            for hook in &changes.added {
+            for hook in new_to_the_user(&changes) {
                 // Several hosts can read one file.
                 let declaration = (hook.file.clone(), hook.entry.key());
                 if !announced.contains(&declaration.1) && !of_earlier_hosts.contains(&declaration) {
@@ -122,6 +125,14 @@ fn find_new_hooks(
         is_changed = true;
     }
     Ok(is_changed)
+}
+
+/// The added hooks, and those whose command has given way to one that has little in common with it.
+fn new_to_the_user(changes: &OwnerChanges) -> impl Iterator<Item = &SeenHook> {
+    let replaced = changes.changed.iter().filter(|it| {
+        strsim::sorensen_dice(&it.before.entry.command, &it.now.entry.command) < MIN_SIMILARITY
+    });
+    changes.added.iter().chain(replaced.map(|it| &it.now))
 }
 
 /// Notes that the owner's new hooks are announced, and returns the keys of those that already were.
@@ -144,8 +155,8 @@ fn mark_announced(
     if survey.unreadable.is_empty() {
         scope.announced.remove(name);
     }
-    if !changes.added.is_empty() {
-        let keys = changes.added.iter().map(|hook| hook.entry.key());
+    if new_to_the_user(changes).next().is_some() {
+        let keys = new_to_the_user(changes).map(|hook| hook.entry.key());
         scope
             .announced
             .entry(name.clone())

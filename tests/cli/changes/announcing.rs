@@ -36,4 +36,9 @@ fn a_hook_that_the_user_has_looked_at_or_that_only_changed_is_not_announced() {
     assert_eq!(changes(&sandbox), ["added user true"]);
     sandbox.user_settings(&hooks("Stop", &["echo b", "true"]));
     assert!(!start_session(&sandbox).contains("new hook"));
+
+    // Another command altogether is new, also in the place of an old one.
+    sandbox.user_settings(&hooks("Stop", &["printf unrelated", "true"]));
+    assert!(start_session(&sandbox).contains("1 new hook in user settings"));
+    assert!(!start_session(&sandbox).contains("new hook"));
 }

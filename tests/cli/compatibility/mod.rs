@@ -6,6 +6,7 @@ mod heal_result;
 mod ports;
 mod seen_hooks;
 mod this_machine;
+mod trace;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
