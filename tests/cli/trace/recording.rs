@@ -266,6 +266,29 @@ mod unix {
     }
 
     #[test]
+    fn a_simple_command_starts_and_fails_as_under_its_shell() {
+        let sandbox = Sandbox::new();
+        sandbox
+            .project
+            .script("sound", "#!/bin/sh\necho \"$0 $* $PWD\"\n");
+        sandbox.project.script("bare", "echo no shebang\n");
+        sandbox.project.script("crlf", "#!/bin/sh\r\n");
+        sandbox.project.write("locked", "#!/bin/sh\n");
+        let commands = [
+            "./sound $HOME 'a b'",
+            "./bare",
+            "./crlf",
+            "./locked",
+            "sh gone.sh",
+        ];
+        sandbox.user_settings(&hooks("PreToolUse", &commands));
+        let untraced = results(call_tool(&sandbox, "ls"));
+        sandbox.run(&["trace", "on"]).exits(0);
+        assert_eq!(results(call_tool(&sandbox, "ls")), untraced);
+        assert_eq!(runs(&sandbox).len(), commands.len());
+    }
+
+    #[test]
     fn a_socket_stays_a_socket() {
         let sandbox = tracing(&["[ -S /dev/fd/0 ] && [ -p /dev/fd/1 ]"], &[]);
         let (_host, hook) = UnixStream::pair().unwrap();

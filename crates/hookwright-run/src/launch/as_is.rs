@@ -9,16 +9,43 @@ use hookwright_protocol::{Dialect, HostName, Os, first_word};
 use super::answer::write_streams;
 use super::hook::{ExpandedCommand, PreparedHook, parse_args};
 use super::plan::{BinaryKind, Planner};
+use super::simple;
 use crate::process::{self, ProcessSpec};
 use crate::runtime::{Environment, RuntimeFinder, Shell, powershell};
 
-/// The process that `hookwright run` would start for these arguments, if they have `--as-is` and not `--off`.
+/// The process that `hookwright run` would start for these arguments, if they have `--as-is` and not `--off`. It may
+/// leave the shell out, so if it does not start, only `hookwright run` itself can fail as the host would have.
 pub fn process_as_is(args: &[OsString]) -> Option<ProcessSpec> {
     let parsed = parse_args(args);
     if !parsed.options.as_is || parsed.options.off {
         return None;
     }
-    plan(&PreparedHook::new(args, parsed, Environment::current()))
+    let hook = PreparedHook::new(args, parsed, Environment::current());
+    plan_without_shell(&hook).or_else(|| plan(&hook))
+}
+
+/// For one simple command on Unix, the very process that its shell would have become.
+fn plan_without_shell(hook: &PreparedHook) -> Option<ProcessSpec> {
+    let environment = &hook.environment;
+    let Some(ExpandedCommand::ShellForm(text)) = &hook.command else {
+        return None;
+    };
+    if !hook.is_for_unix_shell() || environment.os() == Os::Windows {
+        return None;
+    }
+    let command = simple::parse(text, hook.dialect?, environment)?;
+    let finder = RuntimeFinder::uncached(environment.clone(), Vec::new());
+    let mut planner = Planner::new(hook, finder, BinaryKind::Slim);
+    if !command.variables.is_empty() || planner.relaunch_through_shell(text, &command).is_some() {
+        return None;
+    }
+    let (name, args) = command.words.split_first()?;
+    let program = planner.look_up(name.as_ref())?;
+    planner.set_unix_shell_variables();
+    let mut process = ProcessSpec::new(program, planner.environment().clone());
+    process.arg0 = Some(name.into());
+    process.push_args(args);
+    Some(process)
 }
 
 /// The process with which `host` gives `text` to its shell.

@@ -150,7 +150,7 @@ impl Planner<'_> {
     }
 
     /// Sets the variables that a program would have got from the shell.
-    fn set_unix_shell_variables(&mut self) {
+    pub(super) fn set_unix_shell_variables(&mut self) {
         for folder in self.finder.git_bash_path().iter().rev() {
             self.finder.environment_mut().prepend_path(folder);
         }
