@@ -95,7 +95,7 @@ fn later_edits_and_repairs_stay_and_restore_undoes_all() {
 
     switch(&sandbox, &["on"]);
     assert_ne!(sandbox.start_hook(&handler(), Some(&plugin), "ls").code, 0);
-    sandbox.run(&["patch"]);
+    sandbox.run(&["patch", "--rule", "unquoted-path"]);
     assert!(is_traced(&handler()));
     sandbox
         .start_hook(&handler(), Some(&plugin), "ls")
@@ -217,7 +217,7 @@ fn an_approval_is_spent_only_after_asking() {
     let sandbox = Sandbox::new();
     sandbox.codex_hooks(&handlers(
         "Stop",
-        [json!({"command": "true", "timeout": 5})],
+        [json!({"command": "exit 0", "timeout": 5})],
     ));
     sandbox.codex_approves_stop_hook();
     let approved = sandbox.codex.snapshot();
