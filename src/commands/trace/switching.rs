@@ -102,16 +102,18 @@ pub fn switch_off_locked(local: &LocalContext, locked: &LockedState) -> anyhow::
         switch.hosts.retain(|host| !local.includes_host(host));
     }
     switch.take_if(|switch| switch.hosts.is_empty());
-    match &switch {
-        Some(switch) => switch.save(&local.state)?,
-        None => stop_recording(local)?,
-    }
+    let switched = match &switch {
+        Some(switch) => switch.save(&local.state),
+        None => stop_recording(local),
+    };
     let goal = EntryGoal {
         switch: switch.as_ref(),
         scope: RepairScope::Local,
         approvals: ApprovalPolicy::AllowLoss,
     };
+    // The hosts' files are put back even if something of hookwright's own cannot be removed.
     let entries = write_entries(local, locked, goal)?;
+    switched?;
     Ok(Switched {
         to_approve: entries.approvals_at_risk.clone(),
         coverage: Coverage::default(),

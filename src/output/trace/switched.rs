@@ -78,6 +78,9 @@ pub fn switched_text(switched: &Switched) -> String {
             .any(|it| it.host == name && it.plugin().is_some());
         if coverage.traced.iter().any(|hook| hook.host == name) {
             lines.extend(wrap(host(name).reload_advice(has_plugins)));
+            if !host(name).how_to_approve().is_empty() {
+                lines.extend(wrap("Putting the files back changes the hooks once more, so you will approve them again then."));
+            }
         }
     }
     for error in &entries.write_errors {
