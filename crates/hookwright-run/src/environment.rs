@@ -149,18 +149,20 @@ impl Environment {
         }
     }
 
+    /// Takes the entries off PATH that `is_kept` does not pick. With none to take, PATH keeps every byte.
+    pub fn retain_path(&mut self, is_kept: impl Fn(&Path) -> bool) {
+        let entries = self.path_entries();
+        let kept: Vec<_> = entries.iter().filter(|entry| is_kept(entry)).collect();
+        if kept.len() < entries.len() {
+            self.set_path(kept.iter().map(|entry| entry.as_os_str()));
+        }
+    }
+
     /// These variables without what an `npx`, a `uvx` or an active virtual environment around hookwright
     /// put on PATH: the host does not see those folders.
     pub fn without_package_runner_paths(&self) -> Environment {
         let mut cleaned = self.clone();
-        let entries = self.path_entries();
-        let kept: Vec<_> = entries
-            .iter()
-            .filter(|entry| !self.is_from_package_runner(entry))
-            .collect();
-        if kept.len() < entries.len() {
-            cleaned.set_path(kept.iter().map(|entry| entry.as_os_str()));
-        }
+        cleaned.retain_path(|entry| !self.is_from_package_runner(entry));
         cleaned.unset("VIRTUAL_ENV");
         cleaned
     }

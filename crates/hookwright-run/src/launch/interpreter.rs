@@ -132,6 +132,11 @@ impl Planner<'_> {
         name: &str,
         script: Option<&Path>,
     ) -> Result<ResolvedRuntime, PlanError> {
+        if self.hook.options.fast_start
+            && let Some(resolved) = self.runtime_behind_shim(runtime, name)
+        {
+            return Ok(resolved);
+        }
         // An entry of PATH such as `venv/bin` or `~/bin` is never searched for a stand-in, but the shell would take
         // the hook's own runtime from it.
         let is_beyond_search = |named: &PathBuf| {

@@ -57,8 +57,15 @@ impl Planner<'_> {
         };
         self.set_variables();
         self.supply_python_packages();
-        self.plan_command(command)
-            .map_err(|error| LaunchFailure::could_not_start(&error.to_string()))
+        let is_fast = self.hook.options.fast_start;
+        if is_fast {
+            self.remove_fast_start_shims();
+        }
+        match self.plan_command(command) {
+            Ok(process) if is_fast => Ok(self.shorten(process)),
+            Ok(process) => Ok(process),
+            Err(error) => Err(LaunchFailure::could_not_start(&error.to_string())),
+        }
     }
 
     fn plan_command(&mut self, command: &ExpandedCommand) -> Result<ProcessSpec, PlanError> {
@@ -106,6 +113,14 @@ impl Planner<'_> {
             .dialect
             .unwrap_or(Dialect::default_for(self.environment().os()));
         let simple = simple::parse(text, dialect, self.environment());
+        if self.hook.options.fast_start
+            && self.on_windows()
+            && dialect.is_posix()
+            && let Some(simple) = &simple
+            && let Some(process) = self.plan_without_git_bash(simple)
+        {
+            return Ok(process);
+        }
         let Some(simple) = simple.filter(|simple| !self.needs_shell_lookup(simple)) else {
             debug_log(self.environment(), || {
                 format!("the command needs a shell: {dialect}")

@@ -61,7 +61,7 @@ impl Planner<'_> {
     }
 
     /// Whether the hook's shell, as it starts, runs code or takes options or functions that bear on `program`.
-    fn shell_startup_may_affect(&self, program: &str) -> bool {
+    pub(super) fn shell_startup_may_affect(&self, program: &str) -> bool {
         if !self.hook.is_for_unix_shell()
             || !matches!(self.hook.command, Some(ExpandedCommand::ShellForm(_)))
         {
@@ -109,11 +109,15 @@ impl Planner<'_> {
             launcher
         };
         let LauncherOptions {
-            on_failure, python, ..
+            on_failure,
+            python,
+            fast_start,
+            ..
         } = self.hook.options.clone();
         let options = LauncherOptions {
             on_failure,
             python,
+            fast_start,
             ..LauncherOptions::default()
         };
 

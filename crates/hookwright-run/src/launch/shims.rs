@@ -12,6 +12,7 @@ use hookwright_protocol::{Os, Runtime, posix_quote, program_name};
 use serde::{Deserialize, Serialize};
 
 use super::error::PlanError;
+use super::fast_start::run_if_path_shim;
 use super::powershell;
 use super::script_argument::is_python_selector;
 use crate::process;
@@ -84,7 +85,7 @@ impl Shim {
 /// If this binary was started as a shim, runs what it stands for. Call it before reading any argument.
 pub fn run_if_shim() -> Option<ExitCode> {
     if Os::CURRENT != Os::Windows {
-        return None;
+        return run_if_path_shim();
     }
     let executable = env::current_exe().ok()?;
     let (_version, shim): (u32, Shim) =

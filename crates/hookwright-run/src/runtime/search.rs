@@ -170,7 +170,7 @@ impl RuntimeFinder {
     }
 
     /// Whether `file` lies outside the project and the plugins, by its name and by where it leads.
-    pub(super) fn is_trusted(&self, file: &Path) -> bool {
+    pub fn is_trusted(&self, file: &Path) -> bool {
         if self.untrusted.is_empty() {
             return file.is_absolute();
         }
