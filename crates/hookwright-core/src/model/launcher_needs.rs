@@ -23,6 +23,8 @@ pub struct LauncherNeeds {
     pub forward_slashes: bool,
     /// A native Windows program is to find a `/tmp`.
     pub make_tmp: bool,
+    /// Package runners and version managers' shims are to be skipped.
+    pub fast_start: bool,
     /// The hook is written for Claude Code, and its own host has run it without a translation so far.
     pub translate: bool,
     /// With `translate`, the tools or the sources of a session for which the hook is started.
@@ -76,6 +78,7 @@ impl LauncherNeeds {
         entry.options.python_utf8 |= self.python_utf8;
         entry.options.forward_slashes |= self.forward_slashes;
         entry.options.make_tmp |= self.make_tmp;
+        entry.options.fast_start |= self.fast_start;
         entry.options.off |= self.off;
         if self.translate && entry.options.written_for.is_none() {
             entry.options.written_for = Some(WRITTEN_FOR);

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::path::Path;
 use std::rc::Rc;
 
 use hookwright_protocol::{Dialect, Runtime};
@@ -25,6 +26,7 @@ pub(super) enum TargetQuestion {
     Sh,
     PythonSearchPathWithin(String),
     IsOnlyInTerminal(String),
+    SkippableDetours { words: Vec<String>, folder: String },
 }
 
 impl TargetQuestion {
@@ -49,6 +51,9 @@ impl TargetQuestion {
             Self::PythonSearchPath(name) => _ = target.python_search_path(name),
             Self::HasGitBash => _ = target.has_git_bash(),
             Self::IsOnlyInTerminal(name) => _ = target.is_only_in_terminal(name),
+            Self::SkippableDetours { words, folder } => {
+                target.skippable_detours(words, Path::new(folder));
+            }
             Self::Sh => _ = target.sh(),
             Self::PythonSearchPathWithin(versions) => {
                 if let Ok(versions) = versions.parse() {

@@ -1,8 +1,9 @@
 //! The questions that every target answers, and the types of its answers.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange};
+use hookwright_run::launch::fast_start::Detour;
 
 use super::sh::ShImplementation;
 use super::system::System;
@@ -61,6 +62,11 @@ pub trait Target {
     /// Whether this bare name is found only through a version manager, on a PATH that the host may not have.
     fn is_only_in_terminal(&self, _name: &str) -> bool {
         false
+    }
+
+    /// The package runners and shims that the launcher could skip, if a hook ran these words in this folder.
+    fn skippable_detours(&self, _words: &[String], _folder: &Path) -> Vec<Detour> {
+        Vec::new()
     }
 
     /// Whether the launcher would find an interpreter that works, or one that could not be probed.

@@ -2,6 +2,7 @@
 
 mod answers;
 mod described;
+mod detours;
 mod install;
 mod interface;
 mod mount;

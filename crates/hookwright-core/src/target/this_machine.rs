@@ -9,6 +9,7 @@ use hookwright_protocol::keys::variable::GIT_BASH_PATH;
 use hookwright_protocol::{Dialect, Os, Runtime, Version, VersionRange, program_name};
 
 use hookwright_run::intercept::is_intercept_script;
+use hookwright_run::launch::fast_start::Detour;
 use hookwright_run::runtime::{
     Environment, GIT_FOR_WINDOWS_PREFIXES, ProbeFailure, ResolvedRuntime, RuntimeFinder,
     RuntimeRequirements, git_bash_to_windows_path, python_search_path,
@@ -16,6 +17,7 @@ use hookwright_run::runtime::{
 use hookwright_run::state::StateDir;
 
 use super::answers::{TargetAnswers, TargetQuestion, TargetRecorder};
+use super::detours::DetourMemo;
 use super::interface::{LauncherHealth, ProgramStatus, Target};
 use super::sh::ShImplementation;
 use super::version_managers::is_under_node_manager;
@@ -39,6 +41,7 @@ pub struct ThisMachine {
     /// Whether PATH is known to be the host's, and not just that of the terminal in which hookwright runs.
     has_hosts_path: bool,
     terminal_only: RefCell<HashMap<String, bool>>,
+    detours: DetourMemo,
 }
 
 impl ThisMachine {
@@ -80,6 +83,7 @@ impl ThisMachine {
                 .iter()
                 .any(|(name, _)| name.eq_ignore_ascii_case("PATH")),
             terminal_only: RefCell::default(),
+            detours: DetourMemo::default(),
         }
     }
 
@@ -289,6 +293,16 @@ impl Target for ThisMachine {
         let mut known = self.terminal_only.borrow_mut();
         let answer = !self.has_hosts_path && *known.entry(name.into()).or_insert_with(look_up);
         self.noted(answer, || TargetQuestion::IsOnlyInTerminal(name.into()))
+    }
+
+    fn skippable_detours(&self, words: &[String], folder: &Path) -> Vec<Detour> {
+        let skipped = self
+            .detours
+            .skippable(words, folder, &self.hook_environment);
+        self.noted(skipped, || TargetQuestion::SkippableDetours {
+            words: words.to_vec(),
+            folder: folder.to_string_lossy().into_owned(),
+        })
     }
 
     fn has_runtime(&self, runtime: Runtime) -> bool {
