@@ -63,3 +63,4 @@ pub use self::roster::{
 pub use self::shared::event_name::is_made_up_event;
 pub use self::shared::terminal_path::not_found_by_host;
 pub use self::short_cause::short_cause;
+pub use self::slow_start::detour_of;
