@@ -1,6 +1,6 @@
 //! What `bunx` starts, as measured with Bun 1.3.
 
-use super::manifest::{Manifest, bin_folder};
+use super::manifest::{Manifest, bin_folder, export};
 use super::reading::{Certain, is_plain_name, require};
 use super::start::Start;
 use crate::runtime::real_path;
@@ -61,7 +61,11 @@ pub(super) fn skip(start: &Start) -> Certain<Start> {
             environment.set(name, value);
         }
     }
-    manifest.export(&["config"], environment);
+    for (key, value) in manifest.0["config"].as_object().into_iter().flatten() {
+        if value.is_string() {
+            export(&format!("npm_package_config_{key}"), value, environment);
+        }
+    }
     environment.set("npm_command", "exec");
     environment.set("npm_lifecycle_event", "bunx");
     environment.set("npm_lifecycle_script", tool);

@@ -61,8 +61,10 @@ impl Manifest {
     }
 }
 
-fn export(name: &str, value: &Value, environment: &mut Environment) {
+/// Sets a variable to a JSON value as npm does. What no variable can hold is left out.
+pub(super) fn export(name: &str, value: &Value, environment: &mut Environment) {
     match value {
+        _ if name.contains(['\0', '=']) => {}
         Value::Null | Value::Bool(false) => environment.set(name, ""),
         Value::String(text) => environment.set(name, text.replace('\0', "")),
         Value::Bool(true) | Value::Number(_) => environment.set(name, value.to_string()),
@@ -72,7 +74,7 @@ fn export(name: &str, value: &Value, environment: &mut Environment) {
             }
         }
         Value::Object(members) => {
-            for (key, member) in members.iter().filter(|(key, _)| !key.contains(['\0', '='])) {
+            for (key, member) in members {
                 export(&format!("{name}_{key}"), member, environment);
             }
         }

@@ -11,7 +11,9 @@ use super::start::Start;
 use super::versions::{newest_with_prefix, numbers, tool_versions};
 use crate::runtime::real_path;
 
-const KNOWN_VARIABLES: [&str; 4] = [
+/// The folders, and what bears only on a version that is missing.
+const KNOWN_VARIABLES: [&str; 5] = [
+    "MISE_OFFLINE",
     "MISE_CONFIG_DIR",
     "MISE_DATA_DIR",
     "MISE_STATE_DIR",
@@ -19,11 +21,12 @@ const KNOWN_VARIABLES: [&str; 4] = [
 ];
 /// The files of a folder that are read, the strongest first.
 const PROJECT_FILES: [&str; 3] = ["mise.toml", ".mise.toml", ".tool-versions"];
-/// The other places in a folder where mise finds settings or locked versions.
+/// The other places in a folder where mise finds settings or locked versions. Older releases read the last three too.
 #[rustfmt::skip]
-const OTHER_FILES: [&str; 14] = [
+const OTHER_FILES: [&str; 17] = [
     "mise", ".mise", "mise.local.toml", ".mise.local.toml", ".miserc.toml", ".rtx.toml", ".rtx.local.toml", "mise.lock",
     ".mise.lock", "mise.local.lock", ".config/mise", ".config/mise.toml", ".config/mise.local.toml", ".config/miserc.toml",
+    ".node-version", ".nvmrc", ".python-version",
 ];
 
 /// A tool, and the version that is asked for.

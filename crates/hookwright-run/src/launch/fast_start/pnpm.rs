@@ -57,8 +57,8 @@ pub(super) fn skip(start: &Start) -> Certain<Start> {
     environment.set("npm_config_user_agent", "pnpm/? npm/? node/?");
     environment.set("npm_execpath", real_path(&start.program));
     environment.set("pnpm_config_verify_deps_before_run", "false");
-    if let Some(node) = &node {
-        environment.set("NODE", node);
+    if let Some(node) = start.look_up("node") {
+        environment.set("NODE", &node);
         environment.set("npm_node_execpath", node);
     }
     Ok(next)
@@ -133,14 +133,16 @@ fn may_install_first(start: &Start) -> Certain<bool> {
     let projects = keys(&state["projects"]);
     let mut files = keys(&state["validation"]["files"]);
     files.extend(projects.iter().map(|folder| folder.join("package.json")));
-    files.push(start.folder.join(LOCK_FILE));
+    files.extend(["package.json", LOCK_FILE].map(|name| start.folder.join(name)));
     let optional = [WORKSPACE_FILE, ".npmrc"].map(|name| start.folder.join(name));
     files.extend(optional.into_iter().filter(|file| file.exists()));
     let is_unchanged = |file: &PathBuf| {
         let modified = fs::metadata(file).and_then(|metadata| metadata.modified());
         modified.is_ok_and(|modified| modified < checked)
     };
-    Ok(!projects.contains(&start.folder) || !files.iter().all(is_unchanged))
+    // pnpm 10 lists the projects only for a workspace.
+    let has_moved = !projects.is_empty() && !projects.contains(&start.folder);
+    Ok(has_moved || !files.iter().all(is_unchanged))
 }
 
 /// Whether this pnpm is a binary or comes from a package, and is not known to be older than version 11.
