@@ -36,6 +36,31 @@ newer_jq() {
   conda "$LAB/jq-1.8" linux-64 jq="$JQ_18"
 }
 
+# The package runners and the version manager that `--fast-start` is compared with. npx is the system's.
+runners() {
+  conda "$LAB/runners" linux-64 bun="$BUN" mise="$MISE" uv="$UV"
+  unpack_npm "pnpm@$PNPM_10" "$LAB/pnpm-10" --strip-components=1
+  npm install --silent --prefix "$LAB/pnpm-12" --cache "$TMP/npm" "pnpm@$PNPM_12"
+}
+
+# Debian 12 has no pyenv. That of Debian 13 is all shell scripts, and floats with its point releases.
+pyenv() {
+  local apt=$TMP/apt mirror
+  local private=(-o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o Dir::State::Lists="$apt/lists" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt/cache")
+  rm -rf "$apt" "$LAB/pyenv"
+  mkdir -p "$apt"/{lists/partial,cache/archives/partial}
+  : >"$apt/status"
+  # shellcheck disable=SC2016 # apt's own placeholder
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror trixie main" \
+    >"$apt/sources.list"
+  cd "$apt" || return
+  apt-get "${private[@]}" -o Acquire::Retries=5 update
+  apt-get "${private[@]}" download pyenv
+  dpkg-deb -x pyenv_*.deb "$LAB/pyenv"
+}
+
 claude() {
   unpack_npm "@anthropic-ai/claude-code-linux-x64@$CLAUDE" "$LAB/claude" --strip-components=1
 }
@@ -72,6 +97,8 @@ for part; do
     step sarif "$CHECK_JSONSCHEMA $JEST_SARIF"
     step packers "$MATURIN"
     step newer_jq "$JQ_17 $JQ_18"
+    step runners "$BUN $MISE $UV $PNPM_10 $PNPM_12"
+    step pyenv
     step claude "$CLAUDE"
     step codex "$CODEX"
     step gemini "$GEMINI"
