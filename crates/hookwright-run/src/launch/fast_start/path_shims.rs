@@ -22,7 +22,11 @@ use crate::runtime::{Environment, may_execute};
 use crate::state::{FORMAT_VERSION, StateDir, file_name_for, write_atomically};
 
 /// The names that are served anywhere in a hook's scripts. Another shim is served where the hook's command names it.
-pub const ALWAYS_SHIMMED: [&str; 7] = ["npx", "pnpm", "uvx", "bunx", "python3", "python", "node"];
+#[rustfmt::skip]
+pub const ALWAYS_SHIMMED: [&str; 13] = [
+    "npx", "pnpm", "uvx", "bunx", "node", "python", "python3", "python3.9", "python3.10", "python3.11", "python3.12",
+    "python3.13", "python3.14",
+];
 
 /// The first argument with which a script calls this binary.
 const SHIM_FLAG: &str = "--fast-start-shim";
