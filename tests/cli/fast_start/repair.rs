@@ -113,3 +113,11 @@ fn nobody_is_warned_who_would_not_gain() {
     let checked = sandbox.run(&["check", ".", "--format", "json"]).json();
     assert!(!labels(&checked).contains(&"warning slow-start".into()));
 }
+
+#[test]
+fn on_windows_npx_gets_the_arguments_that_cmd_would_change() {
+    let sandbox = machine();
+    let output = sandbox.run(&["run", "--fast-start", "--", "npx", "guard", "100%"]);
+    let expected = if cfg!(windows) { "npx" } else { "guard 100%" };
+    assert_eq!(output.exits(2).stdout.trim(), expected);
+}

@@ -21,7 +21,7 @@ pub fn add_pyenv(sandbox: &mut Sandbox) {
 
 #[test]
 fn pyenv_starts_the_same_python_whatever_is_installed_and_chosen() {
-    version_changes::pyenv(add_pyenv, PYENV).assert_same_starts(6);
+    version_changes::pyenv(add_pyenv, PYENV).assert_same_starts(4);
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn pyenv_goes_by_the_same_list_of_versions_and_the_same_folder() {
     sandbox.root.write("elsewhere/.python-version", "3.9.18\n");
     sandbox
         .root
-        .symlink("elsewhere/link", &sandbox.project.folder("plain"));
+        .symlink("elsewhere/link", sandbox.project.folder("plain"));
     for (text, tag) in [
         ("cd inner && python3 -V", "3.12.1"),
         ("cd inner && lint", "3.9.18"),
@@ -77,7 +77,7 @@ const MISE: Manager = Manager {
 
 #[test]
 fn mise_starts_the_same_python_whatever_is_installed_and_chosen() {
-    MISE.assert_same_starts(6);
+    MISE.assert_same_starts(4);
 }
 
 #[test]

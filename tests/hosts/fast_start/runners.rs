@@ -35,7 +35,7 @@ fn npx_starts_the_same_tool_wherever_it_is_installed() {
         "npx --silent lint@1",
         "npx lint@1.2.0",
     ];
-    assert_same_starts("npx", &calls, 3, add_npx, NPX);
+    assert_same_starts("npx", &calls, 2, add_npx, NPX);
 }
 
 #[test]

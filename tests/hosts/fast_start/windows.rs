@@ -11,7 +11,7 @@ process.exit(2);
 ";
 
 #[test]
-fn npx_is_skipped_for_arguments_that_cmd_leaves_alone() {
+fn npx_and_git_bash_are_skipped_and_the_tool_gets_the_same_arguments() {
     let mut wine = Wine::new();
     wine.sandbox.set_env("npm_config_update_notifier", "false");
     let project = &wine.sandbox.project;
@@ -32,8 +32,4 @@ fn npx_is_skipped_for_arguments_that_cmd_leaves_alone() {
     assert_eq!(slow["isAfterNpx"].take(), true);
     slow["isAfterNpx"] = json!(false);
     assert_eq!(run(&["--fast-start"], text), slow);
-    assert_eq!(
-        run(&["--fast-start"], "npx lint '100%'")["isAfterNpx"],
-        true
-    );
 }
