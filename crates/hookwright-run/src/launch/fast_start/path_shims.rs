@@ -66,9 +66,12 @@ fn names_to_serve<'a>(start: &Start, command: &'a str) -> Vec<&'a str> {
         let program = start.look_up(name);
         program.is_some_and(|program| is_runner || shim_owner(&program, start).is_some())
     };
-    let mut names: Vec<_> = ALWAYS_SHIMMED.into_iter().chain(shimmed_words).collect();
-    names.sort_unstable();
-    names.dedup();
+    let mut names = ALWAYS_SHIMMED.to_vec();
+    for word in shimmed_words {
+        if !names.contains(&word) {
+            names.push(word);
+        }
+    }
     names.retain(leads_to_detour);
     names
 }

@@ -45,7 +45,7 @@ pub(super) fn read_json(file: &Path) -> Certain<Value> {
 pub(super) fn entries(folder: &Path) -> Vec<PathBuf> {
     let listed = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<_> = listed.map(|entry| entry.path()).collect();
-    paths.sort();
+    paths.sort_unstable();
     paths
 }
 
