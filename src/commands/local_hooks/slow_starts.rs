@@ -2,7 +2,6 @@
 //!
 //! A runner starts an empty tool in a project that is made for it, and a shim starts its runtime with `--version`. No
 //! hook runs, and no code of a project or a plugin.
-#![allow(dead_code, reason = "`trace` will call it")]
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;

@@ -182,10 +182,12 @@ fn show(args: &TraceArgs) -> anyhow::Result<Exit> {
             anyhow::bail!("--format chrome writes one whole file, so it cannot follow")
         }
         format if args.follow => follow::follow(&local, filter, format == TraceFormat::Json)?,
-        TraceFormat::Text => output::print(&output::trace::text(&Timeline::read(&local, filter))),
-        TraceFormat::Json => {
-            output::print_json(&output::trace::json(&Timeline::read(&local, filter)))
-        }
+        TraceFormat::Text => output::print(&output::trace::text(
+            &Timeline::read(&local, filter).with_savings(&local),
+        )),
+        TraceFormat::Json => output::print_json(&output::trace::json(
+            &Timeline::read(&local, filter).with_savings(&local),
+        )),
         TraceFormat::Chrome => output::print_json(&output::trace::chrome(
             &Timeline::read(&local, filter).events,
         )),

@@ -1,5 +1,6 @@
 //! What `trace` shows: the recorded runs, and those of untraced hooks as far as transcripts have them.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use jiff::Timestamp;
 use super::coverage::coverage;
 use crate::commands::local_hooks::LocalContext;
 use crate::commands::local_hooks::recorded_runs::runs_in_transcripts;
+use crate::commands::local_hooks::slow_starts::{Saving, measured_savings};
 use crate::commands::local_hooks::traced_runs::{known_hooks, traced_runs};
 use crate::trace::{
     HookRun, PayloadStore, RunSource, RunState, ToolCallWaits, TraceSwitch, TracedEvent,
@@ -54,8 +56,12 @@ pub struct Timeline {
     pub waits: Option<ToolCallWaits>,
     /// The hooks whose runs are not recorded, and why.
     pub untraced: Vec<(Rc<Hook>, String)>,
+    /// What a faster start would save the hooks that ran. Empty until it is measured.
+    pub savings: Vec<Saving>,
     pub payloads: PayloadStore,
     pub notices: Vec<String>,
+    /// Of the hooks that have a run, whatever the filter.
+    hook_ids: BTreeSet<String>,
 }
 
 impl Timeline {
@@ -88,6 +94,7 @@ impl Timeline {
         if switch.is_none() {
             untraced.clear();
         }
+        let hook_ids = runs.iter().map(|run| run.hook.id.clone()).collect();
         let events = group_into_events(runs);
         Self {
             switch,
@@ -96,9 +103,19 @@ impl Timeline {
             waits: tool_call_waits(&events),
             events: filter.apply(events),
             untraced,
+            savings: Vec::new(),
+            hook_ids,
             payloads: PayloadStore::new(&local.state),
             notices: traced.notices,
         }
+    }
+
+    /// Times the runners and shims that its hooks start through. A list of refusals has no use for that.
+    pub fn with_savings(mut self, local: &LocalContext) -> Self {
+        if !self.filter.only_refusals && !self.hook_ids.is_empty() {
+            self.savings = measured_savings(local, &self.hook_ids);
+        }
+        self
     }
 }
 

@@ -24,10 +24,14 @@ pub fn json(timeline: &Timeline) -> Value {
         });
         json!({"calls": waits.calls, "ms": milliseconds(waits.per_call), "owners": owners.collect::<Value>()})
     });
+    let savings = timeline.savings.iter().map(
+        |it| json!({"hook": it.hook_id, "skips": it.detour, "ms": milliseconds(it.per_start)}),
+    );
     json!({
         "version": 1,
         "runs": runs.collect::<Value>(),
         "tool_call_wait": waits,
+        "savings": savings.collect::<Value>(),
         "tracing": timeline.switch.as_ref().map(switch_json),
         "untraced": untraced_json(&timeline.untraced),
         "notices": timeline.notices,

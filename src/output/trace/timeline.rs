@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::switched::{switch_sentence, untraced_lines};
+use crate::commands::local_hooks::slow_starts::Saving;
 use crate::commands::trace::timeline::Timeline;
 use crate::output::shorten::shorten_apart;
 use crate::output::wrap::{terminal_width, wrap};
@@ -38,6 +39,7 @@ pub fn text(timeline: &Timeline) -> String {
         lines.extend(wait_lines(waits));
         lines.push(String::new());
     }
+    lines.extend(saving_lines(&timeline.savings));
     lines.extend(untraced_lines(&timeline.untraced));
     lines.extend(
         timeline
@@ -236,6 +238,21 @@ fn wait_lines(waits: &ToolCallWaits) -> Vec<String> {
             sanitise(&owner.owner)
         ));
     }
+    lines
+}
+
+fn saving_lines(savings: &[Saving]) -> Vec<String> {
+    if savings.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = wrap(
+        "`hookwright patch --rule slow-start` saves this on each start, as measured just now:",
+    );
+    for saving in savings {
+        let (time, id) = (duration_text(saving.per_start), sanitise(&saving.hook_id));
+        lines.push(format!("  {time:>7}  {id}, by skipping {}", saving.detour));
+    }
+    lines.push(String::new());
     lines
 }
 
