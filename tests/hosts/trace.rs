@@ -1,7 +1,7 @@
 //! `trace` under each real host.
 
 use crate::codex_approvals::approve_all;
-use crate::lab::{AnyHost, Codex, Model, Reply};
+use crate::lab::{AnyHost, Codex, Model, Reply, Wine};
 use crate::support::{Sandbox, Value, hooks, json};
 
 const SLOW: &str = "sleep 0.7";
@@ -124,4 +124,37 @@ fn identical_hooks_run_once_and_a_shared_one_comes_from_the_transcript() {
         [&shared["source"], &shared["verdict"]],
         ["transcript", "block"]
     );
+}
+
+#[test]
+fn exit_code_2_still_refuses_under_wine() {
+    let wine = Wine::new();
+    let sandbox = &wine.sandbox;
+    let script = sandbox.home.write("guard.sh", EXITS_2);
+    let quoted = format!("\"{}\"", sandbox.spell(script).replace('\\', "/"));
+    sandbox.user_settings(&hooks("PreToolUse", &[&quoted]));
+    let in_powershell = "[Console]::Error.WriteLine('Not in PowerShell'); exit 2";
+    sandbox.codex_hooks(&hooks("PreToolUse", &[in_powershell]));
+    let files = || {
+        [
+            sandbox.claude.read("settings.json"),
+            sandbox.codex.read("hooks.json"),
+        ]
+    };
+    let originals = files();
+    wine.run(&["trace", "on"])
+        .exits(0)
+        .prints("records 2 hooks");
+
+    let session = wine.claude(&Model::runs("echo hi"));
+    assert!(session.model_saw("Not by exit code"), "{session:?}");
+    let session = wine.codex(&Model::runs("echo hi"));
+    assert!(session.model_saw("Not in PowerShell"), "{session:?}");
+    let shown = wine.run(&["trace", "--format", "json"]).json();
+    for command in [&quoted, in_powershell] {
+        let run = &runs_of(&shown, command)[0];
+        assert_eq!(json!([run["exit"], run["verdict"]]), json!([2, "block"]));
+    }
+    wine.run(&["trace", "off"]).exits(0);
+    assert_eq!(files(), originals);
 }

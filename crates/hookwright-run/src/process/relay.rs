@@ -18,11 +18,13 @@ const LINGER: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const CHUNK_BYTES: usize = 32 << 10;
 
+type InputListener = Box<dyn FnMut(&[u8]) + Send>;
+
 /// A process to start, and who hears of it.
 pub struct Relay<'a> {
     pub command: Command,
     /// Gets each piece of this process's stdin before the process does, and an empty one at the end.
-    pub on_input: Box<dyn FnMut(&[u8]) + Send>,
+    pub on_input: InputListener,
     /// Is called five times a second while the process runs.
     pub on_tick: &'a dyn Fn(),
     /// A program that copies its stdin to its stdout. It takes over a stream that a background child keeps open.
@@ -78,7 +80,7 @@ impl Relay<'_> {
     }
 }
 
-fn pass_input_on(mut to_process: PipeWriter, mut on_input: Box<dyn FnMut(&[u8]) + Send>) {
+fn pass_input_on(mut to_process: PipeWriter, mut on_input: InputListener) {
     let mut chunk = vec![0; CHUNK_BYTES];
     loop {
         let length = patiently(|| io::stdin().read(&mut chunk)).unwrap_or(0);
