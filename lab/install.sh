@@ -45,20 +45,7 @@ runners() {
 
 # Debian 12 has no pyenv. That of Debian 13 is all shell scripts, and floats with its point releases.
 pyenv() {
-  local apt=$TMP/apt mirror
-  local private=(-o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-    -o Dir::State::Lists="$apt/lists" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt/cache")
-  rm -rf "$apt" "$LAB/pyenv"
-  mkdir -p "$apt"/{lists/partial,cache/archives/partial}
-  : >"$apt/status"
-  # shellcheck disable=SC2016 # apt's own placeholder
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror trixie main" \
-    >"$apt/sources.list"
-  cd "$apt" || return
-  apt-get "${private[@]}" -o Acquire::Retries=5 update
-  apt-get "${private[@]}" download pyenv
-  dpkg-deb -x pyenv_*.deb "$LAB/pyenv"
+  unpack_from_trixie "$LAB/pyenv" pyenv
 }
 
 claude() {

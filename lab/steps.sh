@@ -53,6 +53,24 @@ debian() {
     "${missing[@]}" >/dev/null
 }
 
+# unpack_from_trixie FOLDER PACKAGE...: unpacks packages of Debian 13. The system's apt sources are not touched.
+unpack_from_trixie() {
+  local apt=$TMP/apt mirror file
+  local private=(-o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o Dir::State::Lists="$apt/lists" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt/cache")
+  rm -rf "$apt" "$1"
+  mkdir -p "$apt"/{lists/partial,cache/archives/partial,debs}
+  : >"$apt/status"
+  # shellcheck disable=SC2016 # apt's own placeholder
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror trixie main" \
+    >"$apt/sources.list"
+  cd "$apt/debs" || return
+  apt-get "${private[@]}" -o Acquire::Retries=5 update
+  apt-get "${private[@]}" download "${@:2}"
+  for file in *.deb; do dpkg-deb -x "$file" "$1"; done
+}
+
 # conda FOLDER PLATFORM ARG...: a fresh conda-forge environment.
 conda() {
   rm -rf "$1"

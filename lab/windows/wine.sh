@@ -1,25 +1,13 @@
 # shellcheck shell=bash disable=SC2153
 # Steps that install Wine and make the prefix that every drive C: is copied from.
 
-# Debian 13's Wine 10 and its glibc, unpacked into the lab. The system's apt sources are not touched.
+# Debian 13's Wine 10 and its glibc, unpacked into the lab.
 wine10() {
-  local apt=$TMP/apt root=$LAB/wine mirror file
+  local root=$LAB/wine file
   local libraries=$root/usr/lib/x86_64-linux-gnu server=$root/usr/lib/wine/wineserver64
   local zlib=$root/usr/x86_64-w64-mingw32/lib/zlib1.dll
-  local private=(-o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-    -o Dir::State::Lists="$apt/lists" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt/cache")
-  rm -rf "$apt" "$root"
-  mkdir -p "$apt"/{lists/partial,cache/archives/partial,debs}
-  : >"$apt/status"
-  # shellcheck disable=SC2016 # apt's own placeholder
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p)
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror trixie main" \
-    >"$apt/sources.list"
-  cd "$apt/debs" || return
-  apt-get "${private[@]}" -o Acquire::Retries=5 update
   # The last three float with Debian's point releases, which drop older builds.
-  apt-get "${private[@]}" download wine64="$WINE" libwine="$WINE" libc6/trixie libunwind8/trixie libz-mingw-w64/trixie
-  for file in *.deb; do dpkg-deb -x "$file" "$root"; done
+  unpack_from_trixie "$root" wine64="$WINE" libwine="$WINE" libc6/trixie libunwind8/trixie libz-mingw-w64/trixie
 
   # Unlocking a range that is not locked must give STATUS_RANGE_NOT_LOCKED, not a lock conflict.
   # Without this Rust's File::unlock fails with error 33 and codex.exe does not start a session.

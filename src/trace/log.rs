@@ -41,12 +41,17 @@ impl RunLog {
     /// full disk has cut short does not spoil the next.
     pub(super) fn append(&self, record: &impl Serialize) -> io::Result<()> {
         let line = format!("\n{}\n", serde_json::to_string(record)?);
-        let mut file = open_private(&self.newer, File::options().append(true).read(true))?;
+        let mut file = open_private(&self.newer, File::options().append(true))?;
         let _written = file.write(line.as_bytes())?;
-        let is_full = |found: fs::Metadata| found.len() > MAX_FILE_BYTES;
-        // Another hook may have moved this file a moment ago, so its name is looked up again under the lock.
-        if is_full(file.metadata()?) && file.try_lock().is_ok() && is_full(self.newer.metadata()?) {
-            fs::rename(&self.newer, &self.older)?;
+        if self.length() > MAX_FILE_BYTES {
+            // The lock has a file of its own, since on Windows it would keep other hooks from writing.
+            let lock = open_private(
+                &self.newer.with_extension("lock"),
+                File::options().write(true),
+            )?;
+            if lock.try_lock().is_ok() && self.length() > MAX_FILE_BYTES {
+                fs::rename(&self.newer, &self.older)?;
+            }
         }
         Ok(())
     }

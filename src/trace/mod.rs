@@ -1,6 +1,7 @@
 //! The records of hooks' runs: the launcher writes them while tracing is on, and `trace`, `status` and `report` read them.
 
 mod call;
+mod ending;
 mod event;
 mod log;
 mod payloads;

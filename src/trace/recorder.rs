@@ -6,28 +6,24 @@ use std::env;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
 use std::process::{self, Command, ExitCode, Stdio};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-use hookwright_core::hosts::host;
-use hookwright_core::hosts::runtime::{Answer, HookExit, RunLimits, Verdict};
-use hookwright_core::hosts::transcript::{RecordedRun, RunOutcome};
 use hookwright_protocol::HostName;
 use hookwright_protocol::payload::{PayloadFields, PayloadScanner};
 use hookwright_run::launch::process_as_is;
-use hookwright_run::process::{ProcessExit, Relay, RelayedRun, exit_like, spawn_detached};
+use hookwright_run::process::{Relay, RelayedRun, exit_like, spawn_detached};
 use hookwright_run::runtime::Environment;
-use hookwright_run::state::{FailureRecord, StateDir, file_name_for};
+use hookwright_run::state::{StateDir, file_name_for};
 use jiff::Timestamp;
 
 use super::call::HookCall;
+use super::ending::{has_launcher_answered, read_end};
 use super::log::RunLog;
 use super::payloads::{self, Payload, PayloadStore};
-use super::record::{self, OutputClosed, RunEnd, RunRecord, next_record_due};
+use super::record::{self, OutputClosed, RunRecord, next_record_due};
 use super::switch::TraceSwitch;
-use crate::transcript::{RunResult, judge_run};
 
 /// The hidden verb that copies stdin to stdout, for a stream that outlives its hook.
 pub const COPY_VERB: &str = "copy-stream";
@@ -37,10 +33,6 @@ const IS_RECORDED: &str = "HOOKWRIGHT_TRACED";
 const KEPT_OUTPUT_BYTES: usize = 16 << 20;
 /// So much of each is stored with a payload.
 const STORED_OUTPUT_BYTES: usize = 256 << 10;
-/// How long the record waits for the payload of a hook that ended without reading it.
-const PAYLOAD_TIMEOUT: Duration = Duration::from_millis(100);
-/// The signals with which a host cancels a hook: `SIGHUP`, `SIGINT`, `SIGKILL` and `SIGTERM`.
-const CANCELLING_SIGNALS: [i32; 4] = [1, 2, 9, 15];
 
 /// Runs the call and records it. `args` starts with the verb. `None` if it is not to be recorded, or cannot be: nothing
 /// has then been started or read.
@@ -118,7 +110,6 @@ fn without_failing(work: impl FnOnce() -> io::Result<()>) {
 #[derive(Default)]
 struct Input {
     scanner: PayloadScanner,
-    is_whole: bool,
     /// Empty unless payloads are kept.
     bytes: Vec<u8>,
 }
@@ -127,7 +118,7 @@ struct Recording {
     call: HookCall,
     start: Timestamp,
     clock: Instant,
-    input: Arc<(Mutex<Input>, Condvar)>,
+    input: Arc<Mutex<Input>>,
     environment: Environment,
     state: StateDir,
     switch: TraceSwitch,
@@ -138,12 +129,11 @@ impl Recording {
         command.env(IS_RECORDED, "1");
         let (shared, keeps_bytes) = (self.input.clone(), self.switch.payloads);
         let on_input = move |chunk: &[u8]| {
-            let mut input = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
-            input.is_whole = input.scanner.scan(chunk) || chunk.is_empty();
+            let mut input = shared.lock().unwrap_or_else(PoisonError::into_inner);
             if keeps_bytes && input.bytes.len() <= payloads::MAX_INPUT_BYTES {
                 input.bytes.extend_from_slice(chunk);
             }
-            shared.1.notify_one();
+            input.scanner.scan(chunk) || chunk.is_empty()
         };
         // If the host kills the launcher, these records are all that shows how long the hook ran.
         let due = Cell::new(0);
@@ -179,7 +169,7 @@ impl Recording {
     }
 
     fn input(&self) -> MutexGuard<'_, Input> {
-        self.input.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.input.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `None` for a host that is not being traced.
@@ -215,15 +205,18 @@ impl Recording {
     }
 
     fn record_end(&self, run: &RelayedRun) -> io::Result<()> {
-        let waited = self
-            .input
-            .1
-            .wait_timeout_while(self.input(), PAYLOAD_TIMEOUT, |it| !it.is_whole);
-        let (input, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let input = self.input();
         let Some((host, mut record)) = self.new_record(input.scanner.fields.clone()) else {
             return Ok(());
         };
-        record.end = Some(self.read_end(host, record.event.as_deref(), run));
+        let is_answered_for = has_launcher_answered(&self.state, &self.call, self.start);
+        record.end = Some(read_end(
+            host,
+            record.event.as_deref(),
+            &self.call,
+            run,
+            is_answered_for,
+        ));
         if self.switch.payloads && input.bytes.len() <= payloads::MAX_INPUT_BYTES {
             let stored = |bytes: &[u8]| {
                 String::from_utf8_lossy(&bytes[..bytes.len().min(STORED_OUTPUT_BYTES)]).into_owned()
@@ -237,71 +230,5 @@ impl Recording {
             let _ = PayloadStore::new(&self.state).save(&record.run, &payload);
         }
         RunLog::new(&self.state).append(&record)
-    }
-
-    fn read_end(&self, host_name: HostName, event: Option<&str>, run: &RelayedRun) -> RunEnd {
-        let code = match run.exit {
-            ProcessExit::Exited(code) => Some(code),
-            _ => None,
-        };
-        let exit = HookExit::Exited {
-            code,
-            stdout: &run.stdout,
-            stderr: &run.stderr,
-            is_held_open: run.is_held_open,
-        };
-        let known_event = event.and_then(|name| host_name.spec().event(name));
-        let runtime = host(host_name).runtime();
-        let answer = known_event.map(|it| runtime.interpret(it, &RunLimits::default(), &exit));
-        let result = match (run.exit, &answer) {
-            (ProcessExit::Signalled(signal), _) if CANCELLING_SIGNALS.contains(&signal) => {
-                RunResult::Inconclusive
-            }
-            _ if self.has_launcher_answered() => RunResult::Failed,
-            (_, None) => RunResult::Inconclusive,
-            (_, Some(answer)) => judge_run(RecordedRun {
-                event: event.unwrap_or_default().into(),
-                name: self.call.text.clone(),
-                outcome: outcome_of(answer),
-                exit_code: code,
-                message: String::from_utf8_lossy(&run.stderr).into_owned(),
-                output: String::from_utf8_lossy(run.stdout.trim_ascii()).into_owned(),
-                ..RecordedRun::default()
-            }),
-        };
-        let answer = answer.unwrap_or_default();
-        RunEnd {
-            exit: code,
-            verdict: answer.verdict,
-            result,
-            ends_turn: answer.ends_turn,
-            held_open: run.is_held_open,
-        }
-    }
-
-    /// Whether the hook failed, and the launcher gave the host a neutral answer in its place.
-    fn has_launcher_answered(&self) -> bool {
-        let since = self.start.as_second() as u64;
-        let failures = || self.state.failures();
-        self.call.form.is_some()
-            && failures().iter().any(|failure| {
-                failure.last >= since
-                    && failure.command == FailureRecord::label_for(&self.call.text)
-                    && (failure.plugin.is_none()
-                        || failure.plugin.as_deref().map(Path::new)
-                            == self.call.plugin_root.as_deref())
-            })
-    }
-}
-
-fn outcome_of(answer: &Answer) -> RunOutcome {
-    if answer.bad_output.is_some() && answer.verdict != Verdict::Block {
-        RunOutcome::BadOutput
-    } else if answer.failure.is_some() {
-        RunOutcome::Failed
-    } else if answer.verdict == Verdict::Block {
-        RunOutcome::Blocked
-    } else {
-        RunOutcome::Succeeded
     }
 }

@@ -148,7 +148,7 @@ pub fn heal(options: &HealOptions) -> anyhow::Result<Option<HealResult>> {
             .save(&locked, &snapshot)?,
     );
     side_notices.extend(ports.done.into_iter().chain(ports.pending));
-    side_notices.extend(switching::keep_up(&local, &locked, RepairScope::Machine));
+    side_notices.extend(switching::keep_up(&local, &locked));
     notices.extend(side_notices.iter().cloned());
     notices.extend(summary.notices.iter().cloned());
     let (new_hooks, record_notices) = if options.is_session_start() {

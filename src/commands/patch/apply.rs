@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 use hookwright_core::repair::{
-    ApprovalPolicy, FolderRecord, JournalFile, LauncherStartError, LockedState, RepairScope,
+    ApprovalPolicy, FolderRecord, JournalFile, LauncherStartError, LockedState,
     ensure_launcher_installed,
 };
 use hookwright_core::rules;
@@ -51,7 +51,7 @@ pub fn patch(local: &LocalContext, request: &RepairRequest) -> anyhow::Result<Pa
     remember_terminal(local, &plan);
     let mut patched = apply(plan, local, request, approvals, &locked)?;
     // A repair of a traced hook's text takes its tracer away.
-    let notices = switching::keep_up(local, &locked, RepairScope::Local);
+    let notices = switching::keep_up(local, &locked);
     patched.status.notices.extend(notices);
     Ok(patched)
 }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use hookwright_core::hosts::{Host, HostContext, host};
 use hookwright_core::model::{Hook, Owner};
 use hookwright_core::repair::{
-    JournalFile, RepairScope, TraceJournal, TracingNeed, approvals_lost_by_rewriting,
-    stage_untracing, tracing_need,
+    JournalFile, TraceJournal, TracingNeed, approvals_lost_by_rewriting, stage_untracing,
+    tracing_need,
 };
 use hookwright_protocol::HostName;
 
@@ -81,7 +81,7 @@ pub(super) fn needs_by_id(
                 .inventory
                 .hooks
                 .iter()
-                .filter(|it| has_own_tracer(it))
+                .filter(|it| has_own_tracer(context, journal, it))
                 .collect();
             stage_untracing(context, &traced, journal);
         });
@@ -112,7 +112,7 @@ pub(super) fn needs_by_id(
             files: &untraced.files,
         };
         for hook in &inventory.hooks {
-            let need = match tracing_need(context, hook, RepairScope::Local) {
+            let need = match tracing_need(context, hook) {
                 TracingNeed::Wrapper if with_dropped_args.contains(&hook.position()) => {
                     TracingNeed::Impossible(
                         "a host that reads its file drops its `args`, and the launcher would not"
@@ -131,11 +131,17 @@ pub(super) fn needs_by_id(
     needs
 }
 
-/// A tracer that names another host is that host's to remove.
-pub(super) fn has_own_tracer(hook: &Hook) -> bool {
+/// A tracer that names another host is that host's to remove. One in a shared file is somebody else's, unless the file
+/// has become shared since it was traced.
+pub(super) fn has_own_tracer(context: HostContext, journal: &TraceJournal, hook: &Hook) -> bool {
+    let is_on_record = || {
+        journal
+            .files
+            .contains_key(&context.files.real_path(&hook.document().path))
+    };
     hook.tracer()
         .is_some_and(|tracer| tracer.wrapped.host == Some(hook.host))
-        && matches!(hook.file.owner, Owner::Machine | Owner::Local)
+        && (matches!(hook.file.owner, Owner::Machine | Owner::Local) || is_on_record())
 }
 
 pub(super) fn measured_hosts(local: &LocalContext) -> Vec<&'static dyn Host> {

@@ -9,8 +9,8 @@ use hookwright_core::fs::Files;
 use hookwright_core::hosts::{HostContext, host};
 use hookwright_core::model::Hook;
 use hookwright_core::repair::{
-    ApprovalPolicy, ConfigFolder, LockedState, RepairScope, StateFile, TraceJournal, TracingNeed,
-    WriteError, approvals_lost_by_rewriting, stage_tracing, stage_untracing, tracing_need,
+    ApprovalPolicy, ConfigFolder, LockedState, StateFile, TraceJournal, TracingNeed, WriteError,
+    approvals_lost_by_rewriting, stage_tracing, stage_untracing,
 };
 use hookwright_protocol::HostName;
 
@@ -23,8 +23,6 @@ use crate::trace::TraceSwitch;
 pub struct EntryGoal<'a> {
     /// `None` where nothing is to be traced.
     pub switch: Option<&'a TraceSwitch>,
-    /// Whose files may get a tracer. Any file may lose one.
-    pub scope: RepairScope,
     pub approvals: ApprovalPolicy,
 }
 
@@ -73,9 +71,9 @@ pub fn stage_entries(
             let is_idle = |hook: &Hook| {
                 goal.traces(hook.host) && needs.get(&hook.id) == Some(&TracingNeed::NotRunning)
             };
-            let unwanted = hooks
-                .iter()
-                .filter(|it| has_own_tracer(it) && !is_wanted(it) && !is_idle(it));
+            let unwanted = hooks.iter().filter(|it| {
+                has_own_tracer(context, journal, it) && !is_wanted(it) && !is_idle(it)
+            });
             let chosen = changes.keeping_approvals(context, unwanted, goal.approvals);
             changes.add_files(context, stage_untracing(context, &chosen, journal));
         });
@@ -83,8 +81,6 @@ pub fn stage_entries(
             with_context(local, host, |context| {
                 let hooks = context.inventory.hooks.iter();
                 let wanted = hooks.filter(|it| it.tracer().is_none() && is_wanted(it));
-                let wanted = wanted
-                    .filter(|it| tracing_need(context, it, goal.scope) == TracingNeed::Wrapper);
                 let chosen = changes.keeping_approvals(context, wanted, goal.approvals);
                 changes.add_files(context, stage_tracing(context, &chosen));
             });

@@ -10,7 +10,7 @@ pub mod timeline;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use hookwright_core::repair::{LockedState, RepairScope};
+use hookwright_core::repair::LockedState;
 use hookwright_protocol::HostName;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
@@ -126,11 +126,7 @@ pub(super) fn run(args: TraceArgs) -> anyhow::Result<Exit> {
         }
         Some(Action::Upkeep) => {
             let local = LocalContext::open(None)?;
-            switching::keep_up(
-                &local,
-                &LockedState::lock(&local.state)?,
-                RepairScope::Machine,
-            );
+            switching::keep_up(&local, &LockedState::lock(&local.state)?);
             Ok(Exit::Success)
         }
         None => show(&args),

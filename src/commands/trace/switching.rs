@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hookwright_core::model::Hook;
 use hookwright_core::repair::{
-    ApprovalPolicy, LockedState, RepairScope, StateFile, TraceJournal, ensure_launcher_installed,
+    ApprovalPolicy, LockedState, StateFile, TraceJournal, ensure_launcher_installed,
 };
 use jiff::Timestamp;
 
@@ -44,7 +44,6 @@ pub fn switch_on(
     let switch = TraceSwitch::new(until, hosts, payloads);
     let mut goal = EntryGoal {
         switch: Some(&switch),
-        scope: RepairScope::Local,
         approvals: ApprovalPolicy::Keep,
     };
     let journal = StateFile::<TraceJournal>::read(&local.state)?.content;
@@ -56,12 +55,12 @@ pub fn switch_on(
     let locked = LockedState::lock(&local.state)?;
     require_launcher(local, &locked)?;
     upgrade_binary_copies(&locked, &*local.open_journal(&locked)?);
+    if TraceSwitch::active(&local.state).is_none() {
+        stop_recording(local)?;
+    }
     switch.save(&local.state)?;
-    let store = PayloadStore::new(&local.state);
     if payloads {
-        store.create()?
-    } else {
-        store.remove()?
+        PayloadStore::new(&local.state).create()?;
     }
     let entries = write_entries(local, &locked, goal)?;
     let journal = StateFile::<TraceJournal>::read(&local.state)?.content;
@@ -108,7 +107,6 @@ pub fn switch_off_locked(local: &LocalContext, locked: &LockedState) -> anyhow::
     };
     let goal = EntryGoal {
         switch: switch.as_ref(),
-        scope: RepairScope::Local,
         approvals: ApprovalPolicy::AllowLoss,
     };
     // The hosts' files are put back even if something of hookwright's own cannot be removed.
@@ -146,7 +144,7 @@ fn has_tracers(local: &LocalContext) -> bool {
 
 /// With nobody watching: traces the hooks that are new, or ends tracing if its time is up. It costs no approval.
 /// Gives what went wrong, as sentences.
-pub fn keep_up(local: &LocalContext, locked: &LockedState, scope: RepairScope) -> Vec<String> {
+pub fn keep_up(local: &LocalContext, locked: &LockedState) -> Vec<String> {
     let work = || {
         let switch = TraceSwitch::active(&local.state);
         match switch {
@@ -158,7 +156,6 @@ pub fn keep_up(local: &LocalContext, locked: &LockedState, scope: RepairScope) -
         }
         let goal = EntryGoal {
             switch: switch.as_ref(),
-            scope,
             approvals: ApprovalPolicy::Keep,
         };
         write_entries(local, locked, goal)

@@ -1,7 +1,7 @@
 //! What `trace on` and `trace off` do to the hosts' files.
 
 use super::{call_tool, column, handlers_in, runs, shown, tracing, user_handlers, wait_until};
-use crate::support::{Sandbox, Value, handlers, hooks, json, labels};
+use crate::support::{Sandbox, Value, hooks, json, labels};
 
 /// With a layout, escapes and line ends that no writer of JSON would choose.
 const ODD_SETTINGS: &str = "{ \"hooks\" : {\r\n\t\"PreToolUse\": [ {\"hooks\": [\r\n\t\t{\"command\":  \"echo caf\\u00e9 \\/ x\", \"type\": \"command\"},\r\n\t\t{\"type\":\"command\",\"args\":[ \"a\" ,\"b\" ],\"command\":\"echo\"}\r\n]}]}}";
@@ -141,6 +141,13 @@ fn identical_hooks_stay_identical_and_what_cannot_be_traced_is_named() {
     sandbox.start_hook(&traced[0], None, "ls");
     assert_eq!(runs(&sandbox)[0]["hook"], sandbox.listed()[1]["id"]);
 
+    let local = sandbox.local_settings(&hooks("PreToolUse", &["echo twin"]));
+    sandbox.run(&["heal"]).exits(0);
+    assert_eq!(
+        handlers_in(&sandbox.root.read_json(local))[0]["args"],
+        traced[0]["args"]
+    );
+
     // A project's file cannot name the launcher, so the user's copies of its command must not either.
     sandbox.project_settings(&hooks("PreToolUse", &["echo twin"]));
     sandbox.run(&["heal"]).exits(0);
@@ -212,10 +219,12 @@ fn it_ends_by_itself_at_the_next_hook() {
     }
 }
 
+// The sandbox approves a hook by its `command`, and on Windows the launcher goes into another field.
+#[cfg(unix)]
 #[test]
 fn an_approval_is_spent_only_after_asking() {
     let sandbox = Sandbox::new();
-    sandbox.codex_hooks(&handlers(
+    sandbox.codex_hooks(&crate::support::handlers(
         "Stop",
         [json!({"command": "exit 0", "timeout": 5})],
     ));
@@ -270,4 +279,17 @@ fn a_lost_or_damaged_journal_keeps_no_hook_traced() {
         sandbox.claude.read_json("settings.json"),
         hooks("PreToolUse", &["echo ran"])
     );
+}
+
+#[test]
+fn settings_that_have_become_shared_are_put_back_too() {
+    let sandbox = tracing(&["echo ran"], &[]);
+    sandbox
+        .claude
+        .folder(".git")
+        .write("index", "unreadable, so every file counts as tracked");
+    sandbox
+        .run(&["trace", "on"])
+        .prints("is shared with other machines");
+    assert_eq!(user_handlers(&sandbox)[0]["command"], "echo ran");
 }

@@ -2,6 +2,7 @@
 
 mod entries;
 mod evidence;
+mod processes;
 mod recording;
 mod saving;
 mod showing;

@@ -2,9 +2,6 @@
 //! [`Relay`].
 
 mod capture;
-#[cfg_attr(unix, path = "deputy/unix.rs")]
-#[cfg_attr(windows, path = "deputy/windows.rs")]
-mod deputy;
 mod exit;
 mod relay;
 mod runner;
@@ -14,11 +11,10 @@ mod spec;
 mod system;
 
 pub use capture::CapturedStream;
-pub use deputy::spawn_detached;
 pub use exit::{OnSignal, ProcessExit};
 pub use relay::{Relay, RelayedRun};
 pub use runner::{BoundedCommand, Cleanup, ProcessInput, ProcessOutput, run_with_timeout};
 pub use spec::ProcessSpec;
 #[cfg(windows)]
 pub use system::has_console_to_itself;
-pub use system::{OrphanReaper, exec_or_wait, exit_like, on_signal};
+pub use system::{OrphanReaper, exec_or_wait, exit_like, on_signal, spawn_detached};

@@ -5,6 +5,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -56,6 +57,20 @@ pub fn exit_like(exit: ProcessExit) -> ExitCode {
         }
         ProcessExit::TimedOut => ExitCode::from(124),
     }
+}
+
+/// Starts a process that outlives this one, if it can.
+pub fn spawn_detached(command: &mut Command) {
+    let _ = command.process_group(0).spawn();
+}
+
+/// How much can be read without waiting. `None` once nothing more can come.
+pub(super) fn unread_bytes(reader: &io::PipeReader) -> Option<usize> {
+    let mut polled = [PollFd::new(reader, PollFlags::IN)];
+    let _ = poll(&mut polled, Some(&Timespec::default()));
+    let has_writer = !polled[0].revents().contains(PollFlags::HUP);
+    let unread = rustix::io::ioctl_fionread(reader).ok()? as usize;
+    (has_writer || unread > 0).then_some(unread)
 }
 
 /// Chooses what a request to end this process does to its bounded children. Each has a process group of its own, which

@@ -23,7 +23,7 @@ pub enum TracingNeed {
 }
 
 /// For a hook that is read without its tracer, so that its duplicates can be told.
-pub fn tracing_need(context: HostContext, hook: &Rc<Hook>, scope: RepairScope) -> TracingNeed {
+pub fn tracing_need(context: HostContext, hook: &Rc<Hook>) -> TracingNeed {
     if hook.load_state != LoadState::Loaded || hook.known_event().is_none() {
         return TracingNeed::NotRunning;
     }
@@ -38,8 +38,13 @@ pub fn tracing_need(context: HostContext, hook: &Rc<Hook>, scope: RepairScope) -
     if is_launched || hook.is_installed_by_us() {
         return TracingNeed::Nothing;
     }
-    let obstacle = command_obstacle(context, scope, hook, &LauncherNeeds::default().into())
-        .or_else(|| change_in_result(context, hook, command).map(String::from));
+    let obstacle = command_obstacle(
+        context,
+        RepairScope::Local,
+        hook,
+        &LauncherNeeds::default().into(),
+    )
+    .or_else(|| change_in_result(context, hook, command).map(String::from));
     obstacle.map_or(TracingNeed::Wrapper, TracingNeed::Impossible)
 }
 
