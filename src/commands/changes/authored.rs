@@ -19,9 +19,6 @@ use super::record::{Entry, short_hash};
 /// Of a longer command or field, the rest is kept as a hash.
 const MAX_TEXT_BYTES: usize = 16 << 10;
 
-/// The fields that [`Hook::summary`] holds for a hook that starts no process.
-const SUMMARY_KEYS: [&str; 4] = [entry::URL, entry::SERVER, entry::TOOL, entry::PROMPT];
-
 /// Whether `install`, `port` or a repair added the whole entry.
 pub(super) fn is_added_by_us(host: &dyn Host, inventory: &Inventory, hook: &Hook) -> bool {
     let is_path_bridge = hook.file.hook_source.kind == SourceKind::User
@@ -97,7 +94,7 @@ pub(super) fn entry_of(hook: &Hook) -> Entry {
         let key = member.key.as_str();
         let is_in_command = match hook.command {
             Some(_) => command_keys.contains(&key) || key == entry::TYPE,
-            None => SUMMARY_KEYS.contains(&key),
+            None => Hook::SUMMARY_KEYS.contains(&key),
         };
         if is_in_command || key == entry::MATCHER {
             continue;

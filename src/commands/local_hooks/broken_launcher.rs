@@ -19,7 +19,7 @@ pub(super) fn adjust_for_broken_launcher(
     findings: &mut Vec<Finding>,
 ) {
     let launcher = local.state.launcher_path();
-    let names_launcher = |hook: &Hook| match (hook.tracer().or(hook.wrapper()), hook.built_in()) {
+    let names_launcher = |hook: &Hook| match (hook.outer_wrapper(), hook.built_in()) {
         (Some(wrapper), _) => Path::new(&wrapper.launcher) == launcher,
         (_, built_in) => built_in.is_some_and(|built_in| built_in.program == launcher),
     };

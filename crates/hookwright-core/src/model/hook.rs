@@ -80,6 +80,9 @@ impl Deref for Hook {
 }
 
 impl Hook {
+    /// The fields that [`Self::summary`] holds for a hook that starts no process.
+    pub const SUMMARY_KEYS: [&str; 4] = [entry::URL, entry::SERVER, entry::TOOL, entry::PROMPT];
+
     /// `None` if its host has no event of the name that is written.
     pub fn known_event(&self) -> Option<&'static Event> {
         self.host.spec().event(&self.event)
@@ -118,6 +121,11 @@ impl Hook {
         self.command.as_ref()?.tracer.as_deref()
     }
 
+    /// The launcher that the host starts, if it starts one.
+    pub fn outer_wrapper(&self) -> Option<&Wrapper> {
+        self.command.as_ref()?.outer_wrapper()
+    }
+
     /// Whether the launcher translates between it and its host.
     pub fn is_translated(&self) -> bool {
         self.wrapper().is_some_and(|wrapper| {
@@ -154,8 +162,7 @@ impl Hook {
         match &self.command {
             Some(command) => command.original.to_text(),
             None => {
-                let fields = [entry::URL, entry::SERVER, entry::TOOL, entry::PROMPT]
-                    .map(|key| self.entry.get_str(key));
+                let fields = Self::SUMMARY_KEYS.map(|key| self.entry.get_str(key));
                 fields.into_iter().flatten().collect::<Vec<_>>().join(" ")
             }
         }

@@ -73,7 +73,7 @@ fn rewrite_entry_repair() -> Vec<RepairAction> {
 
 /// The launcher in front of the hook, or the one that is the hook, where a repair has added that.
 fn launcher_of(hook: &Hook) -> Option<&str> {
-    match (hook.tracer().or(hook.wrapper()), hook.built_in()) {
+    match (hook.outer_wrapper(), hook.built_in()) {
         (Some(wrapper), _) => Some(&wrapper.launcher),
         (None, Some(own)) if own.kind == BuiltInKind::AddPath => {
             hook.command.as_ref()?.node.as_str()

@@ -14,6 +14,9 @@ use signal_hook::low_level::{emulate_default_handler, raise};
 use super::exit::{OnSignal, ProcessExit};
 use crate::files::read_head;
 
+/// The signals that ask this process to end, and that must reach its children too.
+pub(super) const ENDING_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
 /// The groups of the bounded children that are running.
 static RUNNING_GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
@@ -78,7 +81,7 @@ pub(super) fn unread_bytes(reader: &io::PipeReader) -> Option<usize> {
 pub fn on_signal(action: OnSignal) {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else {
+        let Ok(mut signals) = Signals::new(ENDING_SIGNALS) else {
             return;
         };
         let _ = std::thread::Builder::new().spawn(move || {

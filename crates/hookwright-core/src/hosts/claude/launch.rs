@@ -99,7 +99,7 @@ fn needs_shell_form(hook: &Hook, inventory: &Inventory, target: &dyn Target) -> 
 /// Whether `line` is the launcher in front of this wrapped hook's own command, and so neither the author's nor
 /// a repair for Copilot CLI alone.
 fn starts_the_same_hook(line: &str, hook: &Hook) -> bool {
-    let wrapped = WrappedCommand::from_shell_line(line).zip(hook.tracer().or(hook.wrapper()));
+    let wrapped = WrappedCommand::from_shell_line(line).zip(hook.outer_wrapper());
     wrapped.is_some_and(|((_, entry), wrapper)| {
         entry.command == wrapper.wrapped.command && entry.host == wrapper.wrapped.host
     })

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{FileType, fstat};
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::consts::{SIGCHLD, SIGXFSZ};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::SignalOnly;
 
@@ -18,9 +18,7 @@ use super::forwarder::{
     CHUNK_BYTES, Forwarder, INPUT_TIMEOUT, InputListener, Stream, TICK, read_stdin,
 };
 use crate::process::exit::ProcessExit;
-use crate::process::system::{Watchdog, exit_from_status};
-
-const FORWARDED_SIGNALS: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+use crate::process::system::{ENDING_SIGNALS, Watchdog, exit_from_status};
 
 /// The process stays in this one's group, so a signal to the group reaches all that it starts.
 pub(super) fn until_exit(
@@ -43,7 +41,7 @@ pub(super) fn until_exit(
     // The command holds this process's copies of the child's ends.
     drop(command);
     // Once `SIGXFSZ` is caught, a write past the limit on a file's size fails, and does not end this process.
-    for signal in FORWARDED_SIGNALS.into_iter().chain([SIGCHLD, SIGXFSZ]) {
+    for signal in ENDING_SIGNALS.into_iter().chain([SIGCHLD, SIGXFSZ]) {
         let _ = signals.handle().add_signal(signal);
     }
 
@@ -102,7 +100,7 @@ pub(super) fn until_exit(
 }
 
 fn forward_signal(number: i32, child: &Child) {
-    if FORWARDED_SIGNALS.contains(&number)
+    if ENDING_SIGNALS.contains(&number)
         && let Some(signal) = Signal::from_named_raw(number)
     {
         let _ = kill_process(Pid::from_child(child), signal);
